@@ -1,0 +1,144 @@
+"""What a HEAT checkpoint is made of."""
+
+from typing import Any
+
+from transformers import AutoConfig, PreTrainedConfig
+
+from .errors import CheckpointError, HeatError
+
+FORMAT_VERSION = 1
+TASK = "aspect-sentiment"
+
+_AUTO_MAP = {
+    "AutoConfig": "configuration_heat.HeatConfig",
+    "AutoModel": "modeling_heat.HeatModel",
+    "AutoModelForSequenceClassification": "modeling_heat.HeatModel",
+}
+_PIPELINES = {TASK: {"impl": "pipeline_heat.AspectSentimentPipeline", "pt": ["AutoModel"], "type": "text"}}
+_CHOICES = {
+    "aspect_attention": ("softmax", "bernoulli", "guided", "none"),
+    "location_mask": ("paper", "sharp", "none"),
+    "aspect_encoding": ("table", "words"),
+    "sentiment_loss": ("paper", "cross_entropy"),
+}
+_LEAST = {"vocab_size": 1, "static_size": 0, "projection_size": 0, "hidden_size": 1, "max_passage_tokens": 8}
+_FRACTIONS = ("dropout", "word_dropout", "aspect_loss_weight", "l2_weight", "lexical_loss_weight", "mention_threshold")
+_SWITCHES = ("freeze_static", "freeze_encoder", "bidirectional", "detects_mentions", "tags_terms")
+
+
+class HeatConfig(PreTrainedConfig):
+    """Settings of a `HeatModel`. The defaults are the paper's HEAT-BiGRU.
+
+    Args:
+        static_size: Width of the static token table; 0 for none.
+        projection_size: Width that static vectors are projected to; 0 to use them as they are.
+        encoder_config: Config of a Hugging Face encoder for contextual vectors, or None.
+        freeze_encoder: Keep the encoder fixed and learn a mix of its layers, as ELMo does.
+        hidden_size: The paper's `d`.
+        aspect_attention: `softmax` (HEAT), `bernoulli` (HEATB), `none` (AT-BiGRU) or `guided` (ours).
+        location_mask: `paper` (equations 12 to 14), `sharp` (ours) or `none`.
+        aspects: The model's own aspects, asked when the caller names none.
+        aspect_encoding: `table` knows `aspects` alone; `words` builds a vector from any name.
+        detects_mentions: Say whether an aspect is spoken of. Needs guided attention.
+        tags_terms: Score each token as a term on its own, so that there may be several or none.
+            Needs guided attention.
+        aspect_loss_weight: λ of equation 20.
+        l2_weight: λ' of equation 20.
+        sentiment_loss: `paper` (equation 19) or `cross_entropy`.
+        lexical_loss_weight: Weight of the loss that draws the sentiment attention to opinion words.
+        initializer_range: New weights are uniform within this bound; None scales it by fan-in.
+        mention_threshold: The pipeline's default for "the text speaks of this aspect".
+        max_passage_tokens: Longer passages are split, never cut.
+    """
+
+    model_type = "heat"
+    sub_configs = {"encoder_config": AutoConfig}
+    keys_to_ignore_at_inference = ["aspect_attention", "location_mask", "sentiment_attention", "mention_logits"]
+
+    format_version: int = FORMAT_VERSION
+    vocab_size: int = 30522
+    pad_token_id: int = 0
+    static_size: int = 100
+    projection_size: int = 0
+    freeze_static: bool = False
+    encoder_config: Any = None
+    freeze_encoder: bool = False
+    hidden_size: int = 32
+    bidirectional: bool = True
+    aspect_attention: str = "softmax"
+    location_mask: str = "paper"
+    aspects: Any = ("food", "service", "price", "ambience", "anecdotes/miscellaneous")
+    aspect_encoding: str = "table"
+    detects_mentions: bool = False
+    tags_terms: bool = False
+    dropout: float = 0.0
+    word_dropout: float = 0.0
+    aspect_loss_weight: float = 0.5
+    l2_weight: float = 0.001
+    sentiment_loss: str = "paper"
+    lexical_loss_weight: float = 0.0
+    initializer_range: float | None = 0.1
+    mention_threshold: float = 0.5
+    max_passage_tokens: int = 512
+    language: str | None = None
+
+    def __post_init__(self, **kwargs: Any) -> None:
+        self._check_format()
+        if isinstance(self.encoder_config, dict):
+            self.encoder_config = AutoConfig.for_model(**self.encoder_config)
+        if isinstance(self.aspects, tuple):
+            self.aspects = list(self.aspects)
+        if self.id2label is None and kwargs.get("num_labels", 3) == 3:
+            self.id2label = dict(enumerate(("negative", "neutral", "positive")))
+        # While this key is set, transformers demands trust_remote_code even though the pipeline is
+        # installed. Only the copy of this class that was loaded as remote code needs it.
+        kwargs.pop("custom_pipelines", None)
+        if __name__.startswith("transformers_modules."):
+            kwargs["custom_pipelines"] = _PIPELINES
+        super().__post_init__(**kwargs)
+        self.label2id = {label: index for index, label in enumerate(self.labels)}
+        self.check()
+
+    @property
+    def labels(self) -> list[str]:
+        """Label names in the order of the logits."""
+        return [label for _, label in sorted((self.id2label or {}).items())]
+
+    def _check_format(self) -> None:
+        if not isinstance(self.format_version, int) or self.format_version > FORMAT_VERSION:
+            raise CheckpointError(
+                f"This checkpoint has format version {self.format_version!r}, and this release reads up to "
+                f"version {FORMAT_VERSION}. Upgrade heat-absa to open it."
+            )
+
+    def check(self) -> None:
+        """Refuse settings that cannot work. The model calls it too, as overrides skip `__post_init__`."""
+        self._check_format()
+        for name, choices in _CHOICES.items():
+            self._expect(name, getattr(self, name) in choices, f"one of {', '.join(choices)}")
+        for name, least in _LEAST.items():
+            value = getattr(self, name)
+            self._expect(name, isinstance(value, int) and value >= least, f"a whole number, {least} or more")
+        for name in _FRACTIONS:
+            value = getattr(self, name)
+            self._expect(name, isinstance(value, int | float) and 0 <= value <= 1, "a number from 0 to 1")
+        for name in _SWITCHES:
+            self._expect(name, isinstance(getattr(self, name), bool), "true or false")
+        self._expect("static_size", self.static_size > 0 or self.encoder_config is not None, "above 0, or an encoder")
+        self._expect("id2label", len(set(self.labels)) == len(self.labels) > 1, "two or more different labels")
+        names = isinstance(self.aspects, list) and all(isinstance(name, str) for name in self.aspects)
+        self._expect("aspects", names and (bool(self.aspects) or self.aspect_encoding == "words"), "a list of names")
+        for name in ("detects_mentions", "tags_terms"):
+            allowed = self.aspect_attention == "guided" or not getattr(self, name)
+            self._expect(name, allowed, "false unless aspect_attention is 'guided'")
+
+    def _expect(self, name: str, holds: bool, expected: str) -> None:
+        if not holds:
+            raise HeatError(f"The model setting {name} is {getattr(self, name)!r}; expected {expected}.")
+
+    def to_dict(self) -> dict[str, Any]:
+        """The settings, with the entries that let a machine without this package load them."""
+        settings = super().to_dict()
+        if settings.get("encoder_config"):
+            settings["encoder_config"].pop("_name_or_path", None)
+        return {**settings, "auto_map": dict(_AUTO_MAP), "custom_pipelines": _PIPELINES}

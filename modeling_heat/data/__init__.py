@@ -1,0 +1,1 @@
+"""Corpora and users' files, as examples."""

@@ -1,0 +1,123 @@
+"""The one shape that all labelled data takes: a text with its opinions."""
+
+import hashlib
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import TypedDict
+
+from ..errors import HeatError
+
+POLARITIES = ("negative", "neutral", "positive")
+
+
+class Span(TypedDict):
+    start: int
+    end: int
+
+
+class Opinion(TypedDict):
+    aspect: str
+    label: str | None  # None: mentioned, with no usable label ("conflict")
+    span: Span | None  # set when the aspect is this one occurrence of a term
+    terms: list[Span] | None  # []: there is no term; None: nobody marked them
+    evidence: list[Span] | None  # opinion phrases, where the corpus marks them
+    scores: list[float] | None  # a teacher model's probabilities, which take the label's place in training
+
+
+class Example(TypedDict):
+    id: str
+    group: str  # the review; a group is never divided between splits
+    text: str
+    opinions: list[Opinion]
+    absent: list[str]  # aspects known not to be mentioned
+
+
+@dataclass
+class LabelledData:
+    """What a training run learns from and is measured on."""
+
+    name: str
+    train: list[Example]
+    validation: list[Example]
+    labels: list[str]
+    aspects: list[str]
+    test: list[Example] = field(default_factory=list)
+    corpora: list[str] = field(default_factory=list)  # keys of `corpora.CREDITS`, or Hub dataset ids
+    language: str | None = None
+
+
+def opinion(
+    aspect: str,
+    label: str | None,
+    span: Span | None = None,
+    terms: list[Span] | None = None,
+    evidence: list[Span] | None = None,
+) -> Opinion:
+    return Opinion(aspect=aspect, label=label, span=span, terms=terms, evidence=evidence, scores=None)
+
+
+def moved(original: Opinion, by: int) -> Opinion:
+    """The opinion as it stands when its text starts `by` characters later."""
+
+    def move(spans: list[Span] | None) -> list[Span] | None:
+        return None if spans is None else [Span(start=span["start"] + by, end=span["end"] + by) for span in spans]
+
+    span = move([original["span"]]) if original["span"] else None
+    return {
+        **original,
+        "span": span[0] if span else None,
+        "terms": move(original["terms"]),
+        "evidence": move(original["evidence"]),
+    }
+
+
+def pool_opinions(opinions: Iterable[Opinion]) -> list[Opinion]:
+    """One opinion per aspect. Mixed polarities give the sign of positives minus negatives."""
+    groups: dict[str, list[Opinion]] = {}
+    for one in opinions:
+        groups.setdefault(one["aspect"], []).append(one)
+    pooled = []
+    for aspect, group in groups.items():
+        votes = Counter(one["label"] for one in group if one["label"])
+        balance = votes["positive"] - votes["negative"]
+        label = POLARITIES[1 + (balance > 0) - (balance < 0)] if len(votes) > 1 else next(iter(votes), None)
+        terms, evidence = _union([one["terms"] for one in group]), _union([one["evidence"] for one in group])
+        pooled.append(opinion(aspect, label, terms=terms, evidence=evidence))
+    return pooled
+
+
+def _union(lists: list[list[Span] | None]) -> list[Span] | None:
+    if None in lists:
+        return None
+    distinct = {(span["start"], span["end"]) for spans in lists for span in spans or []}
+    return [Span(start=start, end=end) for start, end in sorted(distinct)]
+
+
+def text_key(text: str) -> str:
+    """What copies of a sentence share: its letters and digits, casefolded."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold())) or text.strip()
+
+
+def without_texts(examples: Iterable[Example], held_out: Iterable[Example]) -> list[Example]:
+    keys = {text_key(example["text"]) for example in held_out}
+    return [example for example in examples if text_key(example["text"]) not in keys]
+
+
+def split_off(examples: Sequence[Example], share: float) -> tuple[list[Example], list[Example]]:
+    """The rest, and about `share` of the examples in whole groups.
+
+    Groups are taken in the order of their hashes, so the split is the same for every seed, and corpora
+    that share reviews set nearly the same ones aside.
+    """
+    sizes = Counter(example["group"] for example in examples)
+    if len(sizes) < 2:
+        raise HeatError("There are fewer than two different texts, so none can be kept for validation. Label more.")
+    chosen, count = set(), 0
+    for group in sorted(sizes, key=lambda group: hashlib.sha256(group.encode(errors="replace")).digest())[:-1]:
+        if count >= share * len(examples):
+            break
+        chosen.add(group)
+        count += sizes[group]
+    return [one for one in examples if one["group"] not in chosen], [one for one in examples if one["group"] in chosen]

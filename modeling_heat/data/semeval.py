@@ -1,0 +1,177 @@
+"""SemEval-format XML (2014 to 2016, MAMS, OATS) to examples."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from xml.etree.ElementTree import Element, ParseError
+
+from defusedxml import DefusedXmlException, ElementTree
+
+from ..errors import HeatError
+from .examples import POLARITIES, Example, Opinion, Span, moved, opinion, pool_opinions, text_key
+
+MAX_XML_BYTES = 200_000_000
+
+
+@dataclass
+class Sentence:
+    id: str
+    text: str
+    categories: list[Opinion]
+    terms: list[Opinion]
+    labelled: bool  # False when out of scope, which is no evidence that an aspect is absent
+    pooled: bool  # 2014's format already has one opinion per aspect
+
+
+@dataclass
+class Review:
+    id: str
+    sentences: list[Sentence]
+    opinions: list[Opinion]  # given for the review as a whole
+
+
+def read_xml(path: Path) -> list[Review]:
+    """Every opinion as the file has it. A sentence outside any review is a review of its own."""
+    if path.stat().st_size > MAX_XML_BYTES:
+        raise HeatError(f"{path} is over the limit of {MAX_XML_BYTES // 10**6} MB for XML. Split it.")
+    try:
+        root = ElementTree.parse(path).getroot()
+    except (ParseError, LookupError) as error:
+        raise HeatError(f"{path} is not well-formed XML ({error}). Mend it there, or get the file again.") from error
+    except DefusedXmlException as error:
+        raise HeatError(f"{path} declares XML entities, which are refused. Remove its <!DOCTYPE>.") from error
+    except ValueError as error:
+        raise HeatError(f"{path} cannot be read as XML ({error}). Save it as UTF-8.") from error
+
+    reviews = []
+    for number, node in enumerate(root.iter("Review"), 1):
+        name = node.get("rid") or f"review {number}"
+        sentences = [_sentence(one, f"{name}:{index}", path) for index, one in enumerate(node.iter("sentence"))]
+        opinions = [_category(one, "", f"{path}, review {name}") for one in node.findall("Opinions/Opinion")]
+        reviews.append(Review(name, sentences, opinions))
+    if not reviews:
+        sentences = [_sentence(node, str(number), path) for number, node in enumerate(root.iter("sentence"), 1)]
+        reviews = [Review(text_key(sentence.text), [sentence], []) for sentence in sentences]
+    if not any(review.sentences for review in reviews):
+        raise HeatError(f"{path} has no <sentence> elements. Expected SemEval's <sentences> or <Reviews> format.")
+    return reviews
+
+
+def _sentence(node: Element, default_id: str, path: Path) -> Sentence:
+    name = node.get("id") or node.get("sid") or default_id
+    where, text = f"{path}, sentence {name}", node.findtext("text")
+    if text is None:
+        raise HeatError(f"{where} has no <text> element. Add it, or remove the sentence.")
+    terms = []
+    for term in node.iter("aspectTerm"):
+        span = _span(term, "from", "to", text, where)
+        terms.append(opinion(text[span["start"] : span["end"]], _polarity(term, where), span=span))
+    categories = [_category(one, text, where) for one in (*node.iter("aspectCategory"), *node.iter("Opinion"))]
+    pooled = node.find("Opinions") is None
+    if pooled and len(categories) == 1 and (terms or node.get("id")):  # MAMS has no ids, and keeps terms apart
+        categories[0]["terms"] = [term["span"] for term in terms if term["span"]]
+    return Sentence(name, text, categories, terms, node.get("OutOfScope", "").lower() != "true", pooled)
+
+
+def _category(node: Element, text: str, where: str) -> Opinion:
+    if not (name := node.get("category", "").strip()):
+        raise HeatError(f"{where} has an opinion without a category attribute. Add one.")
+    terms: list[Span] | None = None
+    evidence = None
+    if node.get("target") == "NULL":
+        terms = []
+    elif text and node.get("target_from"):
+        terms = _oats_spans(node, "target", text)
+    elif text and node.get("target"):
+        terms = [_span(node, "from", "to", text, where)]
+    if node.get("opinion_phrase"):
+        evidence = [] if node.get("opinion_phrase") == "NULL" else _oats_spans(node, "opinion_phrase", text)
+    return opinion(name.lower(), _polarity(node, where), terms=terms, evidence=evidence)
+
+
+def _polarity(node: Element, where: str) -> str | None:
+    polarity = node.get("polarity", "").strip().lower()
+    if polarity not in (*POLARITIES, "conflict"):
+        raise HeatError(f"{where} has the polarity {polarity!r}. Use {', '.join(POLARITIES)} or conflict.")
+    return None if polarity == "conflict" else polarity
+
+
+def _span(node: Element, first: str, last: str, text: str, where: str) -> Span:
+    start, end = node.get(first, ""), node.get(last, "")
+    if not (start.isdecimal() and end.isdecimal() and int(start) < int(end) <= len(text)):
+        raise HeatError(
+            f"{where} has a term at {first}={start!r} {last}={end!r}, in a text of {len(text)} characters. "
+            "Correct the offsets."
+        )
+    return Span(start=int(start), end=int(end))
+
+
+def _oats_spans(node: Element, name: str, text: str) -> list[Span] | None:
+    """OATS' ends are inclusive and some spans stop inside a word. One that is not in the text is unknown."""
+    phrase, start = node.get(name, ""), node.get(f"{name}_from", "")
+    if not (phrase and start.isdecimal() and text.startswith(phrase, int(start))):
+        return None
+    end = int(start) + len(phrase)
+    while text[end - 1 : end + 1].isalnum() and end < len(text):
+        end += 1
+    return [Span(start=int(start), end=end)]
+
+
+def to_examples(reviews: Iterable[Review], level: str, subject: str | None) -> list[Example]:
+    """Examples at the `sentence`, `review` or `term` level; `absent` is left for `mark_absent`.
+
+    With a `subject`, E#A labels become the paper's aspects: the attribute when the entity is the subject
+    of the review, else the entity.
+    """
+
+    def renamed(opinions: list[Opinion]) -> list[Opinion]:
+        parts = [one["aspect"].partition("#") for one in opinions]
+        names = [attribute if entity == subject and attribute else entity for entity, _, attribute in parts]
+        return [{**one, "aspect": name} for one, name in zip(opinions, names, strict=True)] if subject else opinions
+
+    examples = []
+    for review in reviews:
+        if level == "review":
+            text, opinions = "", []
+            for sentence in review.sentences:
+                text += "\n" if text else ""
+                opinions += [moved(one, len(text)) for one in sentence.categories]
+                text += sentence.text
+            parts = [(review.id, text, pool_opinions(renamed(review.opinions or opinions)))]
+        elif level == "term":
+            parts = [(one.id, one.text, one.terms) for one in review.sentences]
+        else:
+            parts = [
+                (one.id, one.text, one.categories if one.pooled else pool_opinions(renamed(one.categories)))
+                for one in review.sentences
+            ]
+        labelled = [any(one.labelled for one in review.sentences)]
+        for (name, text, opinions), known in zip(
+            parts, labelled if level == "review" else [one.labelled for one in review.sentences], strict=True
+        ):
+            absent = [_EVERY_OTHER] if known and level != "term" else []
+            examples.append(Example(id=name, group=review.id, text=text, opinions=opinions, absent=absent))
+    return examples
+
+
+_EVERY_OTHER = "*"
+
+
+def mark_absent(examples: list[Example]) -> None:
+    """In fully labelled texts, each aspect of these examples that has no opinion is not mentioned."""
+    aspects = {one["aspect"] for example in examples for one in example["opinions"] if not one["span"]}
+    for example in examples:
+        if example["absent"] == [_EVERY_OTHER]:
+            example["absent"] = sorted(aspects - {one["aspect"] for one in example["opinions"]})
+
+
+def read_examples(path: Path) -> list[Example]:
+    """A user's own file, at the level at which it is labelled, with categories as it spells them."""
+    reviews = read_xml(path)
+    if any(review.opinions for review in reviews):
+        level = "review"
+    else:
+        level = "sentence" if any(one.categories for review in reviews for one in review.sentences) else "term"
+    examples = to_examples(reviews, level, subject=None)
+    mark_absent(examples)
+    return examples

@@ -1,0 +1,90 @@
+"""The network's inputs as vectors: tokens (X in the paper) and aspects (φ)."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+from transformers import AutoModel
+
+from .configuration_heat import HeatConfig
+
+_NAME_HIDDEN = 256
+
+
+class TokenVectors(nn.Module):
+    """Static vectors, an encoder's contextual vectors, or both joined. The aspect is never seen here."""
+
+    def __init__(self, config: HeatConfig) -> None:
+        super().__init__()
+        self.config = config
+        self.size = 0
+        self.static = self.encoder = None
+        if config.static_size:
+            self.static = nn.Embedding(config.vocab_size, config.static_size)
+            self.projection = (
+                nn.Linear(config.static_size, config.projection_size) if config.projection_size else nn.Identity()
+            )
+            self.size += config.projection_size or config.static_size
+        if config.encoder_config is not None:
+            self.encoder = AutoModel.from_config(config.encoder_config)
+            if getattr(self.encoder, "pooler", None) is not None:
+                self.encoder.pooler = None  # it would get no gradient, which stops distributed training
+            self.size += config.encoder_config.hidden_size
+            if config.freeze_encoder:
+                self.layer_mix = nn.Parameter(torch.zeros(config.encoder_config.num_hidden_layers + 1))
+                self.layer_scale = nn.Parameter(torch.ones(1))
+
+    @property
+    def table(self) -> nn.Embedding:
+        """The context-free vector of each token."""
+        return self.encoder.get_input_embeddings() if self.encoder is not None else self.static
+
+    def freeze(self) -> None:
+        if self.static is not None and self.config.freeze_static:
+            self.static.requires_grad_(False)
+        if self.encoder is not None and self.config.freeze_encoder:
+            self.encoder.requires_grad_(False).eval()
+
+    def train(self, mode: bool = True) -> "TokenVectors":
+        super().train(mode)
+        self.freeze()
+        return self
+
+    def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
+        parts = []
+        if self.static is not None:
+            static = self.static(input_ids)
+            if self.training and self.config.word_dropout:
+                static = static * (torch.rand_like(static[..., :1]) >= self.config.word_dropout)
+            parts.append(self.projection(static))
+        if self.encoder is not None:
+            frozen = self.config.freeze_encoder
+            output = self.encoder(input_ids=input_ids, attention_mask=attention_mask, output_hidden_states=frozen)
+            if frozen:
+                layers = torch.stack(output.hidden_states, -1)
+                parts.append(self.layer_scale * (layers * self.layer_mix.softmax(0)).sum(-1))
+            else:
+                parts.append(output.last_hidden_state)
+        return torch.cat(parts, -1).to(self.table.weight.dtype)
+
+
+class AspectTable(nn.Embedding):
+    """A learned vector for each of a fixed list of aspects, as in the paper."""
+
+    def embed(self, aspect_ids: Tensor, table: nn.Embedding) -> tuple[Tensor, Tensor]:
+        vectors = self(aspect_ids.reshape(-1))
+        return vectors, vectors[:, None, :1]  # a table row has no words to match
+
+
+class AspectWords(nn.Module):
+    """An aspect's vector from the words of its name, so that any name can be asked (not in the paper)."""
+
+    def __init__(self, table_size: int, size: int, pad_token_id: int) -> None:
+        super().__init__()
+        self.pad_token_id = pad_token_id
+        self.layers = nn.Sequential(nn.Linear(table_size, _NAME_HIDDEN), nn.GELU(), nn.Linear(_NAME_HIDDEN, size))
+
+    def embed(self, aspect_ids: Tensor, table: nn.Embedding) -> tuple[Tensor, Tensor]:
+        """From names (N, L): their vectors (N, ·), and their tokens' unit vectors (N, L, ·), zero on padding."""
+        pieces = F.normalize(table(aspect_ids).detach(), dim=-1) * (aspect_ids != self.pad_token_id)[..., None]
+        name = F.normalize(pieces.sum(1), dim=-1, eps=1e-6) * table.embedding_dim**0.5
+        return self.layers(name), pieces

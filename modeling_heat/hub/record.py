@@ -1,0 +1,52 @@
+"""The record of a training run that is kept with its model. It holds no text and no local path."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..checkpoint import RUN_FILE
+from ..data.examples import LabelledData
+from ..loading import STARTER, model_folder
+
+if TYPE_CHECKING:
+    from transformers import TrainingArguments
+
+    from ..training.recipe import Recipe
+
+_SETTINGS = (
+    "num_train_epochs max_steps per_device_train_batch_size gradient_accumulation_steps learning_rate "
+    "lr_scheduler_type warmup_steps weight_decay optim bf16 fp16 seed world_size"
+)
+
+
+def read_record(folder: Path) -> dict[str, Any]:
+    """The folder's record; empty for a model that was not saved by a training run."""
+    path = folder / RUN_FILE
+    return json.loads(path.read_bytes()) if path.is_file() else {}
+
+
+def hub_id(source: str | None) -> str | None:
+    """`source` if it names a Hub repository, and not something on this machine."""
+    return source if source and source != "random" and not Path(source).exists() else None
+
+
+def describe_run(
+    data: LabelledData, recipe: "Recipe", args: "TrainingArguments", base_model: str | None
+) -> dict[str, Any]:
+    """What the model learned from and how. An adapted model inherits its base's corpora, and so their terms."""
+    base = read_record(model_folder(base_model)) if base_model else {}
+    sources = [hub_id(source) for source in (base_model, recipe.encoder, recipe.static_vectors)]
+    settings = {name: getattr(getattr(args, name), "value", getattr(args, name)) for name in _SETTINGS.split()}
+    if recipe.encoder or base_model:
+        settings |= {"encoder_learning_rate": recipe.encoder_learning_rate, "frozen_layers": recipe.frozen_layers}
+    adapted_from = "the heat-absa starter" if base_model == str(STARTER) else hub_id(base_model) or "a local model"
+    return {
+        "dataset": data.name,
+        "corpora": sorted({*data.corpora, *base.get("corpora", [])}),
+        "own_data": not data.corpora or base.get("own_data", base_model is not None),
+        "texts": {"train": len(data.train), "validation": len(data.validation), "test": len(data.test)},
+        "recipe": recipe.name,
+        "base_models": list(dict.fromkeys(filter(None, sources))) or base.get("base_models", []),
+        "adapted_from": adapted_from if base_model else None,
+        "settings": settings,
+    }

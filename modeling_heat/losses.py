@@ -1,0 +1,50 @@
+"""The training objective, term by term. Shape letters are those of `modeling_heat.py`."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+UNKNOWN = -100  # a label that nobody gave; it contributes no loss
+_TINY = 1e-7
+
+
+def softmax_aspect_loss(attention: Tensor, terms: Tensor) -> Tensor:
+    """Equation 18 for each pair (P,): mean of −log αa over the term's tokens; zero without any."""
+    gold = terms == 1
+    return -(attention.clamp_min(1e-30).log() * gold).sum(-1) / gold.sum(-1).clamp_min(1)
+
+
+def binary_losses(logits: Tensor, targets: Tensor) -> Tensor:
+    """Binary cross-entropy of each element; zero where the target is unknown."""
+    losses = F.binary_cross_entropy_with_logits(logits, targets.clamp_min(0).to(logits.dtype), reduction="none")
+    return losses * (targets != UNKNOWN)
+
+
+def bernoulli_aspect_loss(scores: Tensor, terms: Tensor, mask: Tensor) -> Tensor:
+    """Equation 23 for each pair (P,): binary cross-entropy of αa, mean over the T tokens."""
+    return (binary_losses(scores, terms) * mask).sum(-1) / mask.sum(-1)
+
+
+def sentiment_loss(probabilities: Tensor, targets: Tensor, kind: str) -> Tensor:
+    """Equation 19, or plain cross-entropy (a departure): mean over the rows of targets (Q, K) that are not zero."""
+    labelled = targets.sum(-1, keepdim=True) > 0
+    losses = -targets * probabilities.clamp_min(1e-30).log()
+    if kind == "paper":
+        losses = losses - (1 - targets) * (1 - probabilities).clamp_min(_TINY).log()
+    return (losses * labelled).sum() / labelled.sum().clamp_min(1)
+
+
+def label_targets(labels: Tensor, count: int) -> Tensor:
+    """Label ids (Q,) as one-hot rows, zero where unknown. Rows of probabilities (Q, K) pass unchanged."""
+    if labels.dim() == 2 and labels.is_floating_point():
+        return labels
+    labels = labels.reshape(-1)
+    return F.one_hot(labels.masked_fill(labels == UNKNOWN, count), count + 1)[:, :count].float()
+
+
+def merge_passages(probabilities: Tensor, weights: Tensor, question: Tensor, count: int) -> Tensor:
+    """Each question's verdict (Q, K): the weighted mean over its passages, as the pipeline merges them."""
+    totals = weights.new_zeros(count).index_add(0, question, weights)
+    shares = weights / totals[question]
+    merged = torch.zeros(count, probabilities.shape[1], dtype=probabilities.dtype, device=probabilities.device)
+    return merged.index_add(0, question, probabilities * shares[:, None])

@@ -1,0 +1,78 @@
+"""What a caller asks of the pipeline, checked before any work is done."""
+
+from collections.abc import Iterable, Mapping
+from numbers import Integral
+from typing import Any, NamedTuple
+
+from .errors import HeatError, InputTypeError
+from .tokenization_heat import SPAN, aspect_key
+
+MAX_CHARACTERS = 200_000
+MAX_ASPECTS = 256
+MAX_NAME_CHARACTERS = 500
+
+
+class Asked(NamedTuple):
+    """The aspects asked of one text."""
+
+    names: list[str]  # SPAN for those given as spans
+    spans: dict[int, tuple[int, int]]  # by position in `names`
+    only_mentioned: bool = False
+
+
+def read_aspects(aspects: Any) -> Asked:
+    if isinstance(aspects, str | Mapping):
+        aspects = [aspects]
+    if isinstance(aspects, bytes) or not isinstance(aspects, Iterable):
+        raise InputTypeError(f"aspects is a {type(aspects).__name__}; expected a list such as ['food', 'service'].")
+    asked = Asked([], {})
+    for position, aspect in enumerate(aspects):
+        if position == MAX_ASPECTS:
+            raise HeatError(f"More than {MAX_ASPECTS} aspects were asked of one text. Ask them in several calls.")
+        if isinstance(aspect, str):
+            if len(aspect) > MAX_NAME_CHARACTERS or not aspect_key(aspect):
+                raise HeatError(f"The aspect {aspect[:40]!r} is blank or too long. Name it in a few words.")
+            asked.names.append(aspect)
+        elif _is_span(aspect):
+            asked.names.append(SPAN)
+            asked.spans[position] = (int(aspect["start"]), int(aspect["end"]))
+        else:
+            raise InputTypeError(
+                f"The aspect {str(aspect)[:60]} is neither a name nor a span. Give 'food' or {{'start': 4, 'end': 9}}."
+            )
+    return asked
+
+
+def _is_span(aspect: Any) -> bool:
+    return (
+        isinstance(aspect, Mapping)
+        and set(aspect) <= {"start", "end", "text", "score"}  # a result's own spans can be asked again
+        and all(isinstance(aspect.get(key), Integral) for key in ("start", "end"))
+    )
+
+
+def read_item(item: Any, position: int, default: Asked) -> tuple[str, Asked]:
+    """One input, a text or `{"text": ..., "aspects": ...}`, as its text and what is asked of it."""
+    text, asked = item, default
+    if not isinstance(item, str) and isinstance(item, Mapping):
+        if "text" not in item or not set(item) <= {"text", "aspects"}:
+            raise HeatError(f"Input {position} has the keys {list(item)}; expected 'text' and, optionally, 'aspects'.")
+        text = item["text"]
+        if item.get("aspects") is not None:
+            asked = read_aspects(item["aspects"])
+    if not isinstance(text, str):
+        raise InputTypeError(
+            f"Input {position} is a {type(text).__name__} ({str(text)[:40]}), not a text. "
+            "Pass strings, with '' for a missing one."
+        )
+    if len(text) > MAX_CHARACTERS:
+        raise HeatError(f"Input {position} has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}. Split it.")
+    if asked.only_mentioned and not asked.names:
+        raise HeatError("This model has no aspects of its own. Name some, such as aspects=['food', 'service'].")
+    for start, end in asked.spans.values():
+        if not 0 <= start < end <= len(text) or text[start:end].isspace():
+            raise HeatError(
+                f"The span {start}:{end} holds no word of input {position}, which has {len(text)} characters. "
+                "Give positions such that text[start:end] is the aspect."
+            )
+    return text, asked

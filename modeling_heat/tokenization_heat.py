@@ -1,0 +1,111 @@
+"""Texts and aspects to ids, with character offsets."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from transformers import BatchEncoding, TokenizersBackend
+
+from .errors import HeatError, InputTypeError
+
+MAX_NAME_TOKENS = 32
+SPAN = ""  # the name under which an aspect given as a span is asked
+
+_SEPARATORS = re.compile(r"[\s_#/]+")
+_SURROGATES = re.compile("[\ud800-\udfff]")
+
+
+def encodable(text: str) -> str:
+    """The text with lone surrogates replaced one for one, as the Rust tokenizer refuses them."""
+    return text if text.isascii() else _SURROGATES.sub("\ufffd", text)
+
+
+def aspect_key(name: str) -> str:
+    """The spelling that all of an aspect's spellings share: `FOOD#QUALITY` is `food quality`."""
+    return _SEPARATORS.sub(" ", encodable(name)).strip().lower()
+
+
+class HeatTokenizer(TokenizersBackend):
+    """A fast tokenizer whose second input is the aspect: `tokenizer(texts, aspects)`.
+
+    The aspect is not appended to the text. It becomes `aspect_ids`: its row in `aspect_table`, or, when
+    there is no table, the tokens of its name padded to a fixed width.
+    """
+
+    model_input_names = ["input_ids", "attention_mask"]
+    _auto_class = "AutoTokenizer"
+
+    @classmethod
+    def wrap(cls, tokenizer: Any, aspect_table: Sequence[str] | None = None) -> "HeatTokenizer":
+        """Wrap a fast tokenizer, without the padding and truncation that it may have been saved with."""
+        backend = type(tokenizer.backend_tokenizer).from_str(tokenizer.backend_tokenizer.to_str())
+        backend.no_padding()
+        backend.no_truncation()
+        special = dict(tokenizer.special_tokens_map)
+        special.setdefault("pad_token", special.get("eos_token"))
+        return cls(
+            tokenizer_object=backend,
+            aspect_table=None if aspect_table is None else list(aspect_table),
+            split_special_tokens=True,  # "[SEP]" in a review is text
+            **special,
+        )
+
+    @property
+    def aspect_table(self) -> list[str] | None:
+        return self.init_kwargs.get("aspect_table")
+
+    def encode_aspects(self, names: Sequence[str]) -> list[int] | list[list[int]]:
+        """The `aspect_ids` of each name."""
+        keys = [aspect_key(name) for name in names]
+        if self.aspect_table is not None:
+            rows = {aspect_key(name): row for row, name in enumerate(self.aspect_table)}
+            for name, key in zip(names, keys, strict=True):
+                if key not in rows:
+                    asked = "an aspect given as a span" if name == SPAN else f"the aspect {name!r}"
+                    raise HeatError(
+                        f"This model does not know {asked}. Ask for one of its own: {', '.join(self.aspect_table)}; "
+                        "or use a model that takes aspects in words, such as the starter."
+                    )
+            return [rows[key] for key in keys]
+        # The blank makes byte-level tokenizers spell a name as they do inside a sentence.
+        encodings = self.plain_backend().encode_batch([key and " " + key for key in keys], add_special_tokens=False)
+        for name, encoding in zip(names, encodings, strict=True):
+            if len(encoding) > MAX_NAME_TOKENS:
+                raise HeatError(
+                    f"The aspect {name[:40]!r}... has {len(encoding)} tokens; the limit is {MAX_NAME_TOKENS}. "
+                    "Name it in a few words."
+                )
+        padding = [self.pad_token_id] * MAX_NAME_TOKENS
+        return [(encoding.ids + padding)[:MAX_NAME_TOKENS] for encoding in encodings]
+
+    def plain_backend(self) -> Any:
+        """The Rust tokenizer, cleared of the padding or truncation that an earlier call left on it."""
+        backend = self.backend_tokenizer
+        backend.no_padding()
+        backend.no_truncation()
+        return backend
+
+    def __call__(self, text: Any = None, text_pair: Any = None, *args: Any, **kwargs: Any) -> BatchEncoding:
+        """Tokenize `text` as any tokenizer does, and add `aspect_ids` for the aspects in `text_pair`."""
+        single = isinstance(text, str)
+        texts = _strings(text, "text")
+        encoding = super().__call__(texts[0] if single else texts, None, *args, **kwargs)
+        if text_pair is None:
+            return encoding
+        names = _strings(text_pair, "aspect") * (len(texts) if isinstance(text_pair, str) else 1)
+        if len(names) != len(texts):
+            raise HeatError(f"Got {len(texts)} texts and {len(names)} aspects. Give one aspect for each text.")
+        if not all(map(aspect_key, names)):
+            raise HeatError("An aspect's name is blank. Name it in a few words, such as 'service'.")
+        ids, tensor_type = self.encode_aspects(names), kwargs.get("return_tensors")
+        aspects = BatchEncoding({"aspect_ids": ids[0] if single and not tensor_type else ids}, tensor_type=tensor_type)
+        encoding["aspect_ids"] = aspects["aspect_ids"]
+        return encoding
+
+
+def _strings(value: Any, what: str) -> list[str]:
+    values = [value] if isinstance(value, str | bytes | dict) or not hasattr(value, "__iter__") else list(value)
+    for index, item in enumerate(values):
+        if not isinstance(item, str):
+            raise InputTypeError(f"The {what} at position {index} is a {type(item).__name__}; expected a string.")
+    return [encodable(item) for item in values]

@@ -1,0 +1,102 @@
+"""The model that a run starts from: new, around pretrained vectors, or adapted from a checkpoint."""
+
+import copy
+from typing import Any
+
+import torch
+from transformers import AutoModel, AutoTokenizer
+
+from ..configuration_heat import HeatConfig
+from ..data.examples import LabelledData
+from ..errors import HeatError
+from ..modeling_heat import HeatModel
+from ..tokenization_heat import HeatTokenizer, aspect_key
+from .recipe import Recipe
+from .vectors import load_pretrained, load_static
+
+
+def _data_settings(data: LabelledData, settings: dict[str, Any]) -> dict[str, Any]:
+    """Labels and aspects from the data, and only those parts of the head that it can teach."""
+    opinions = [one for example in data.train for one in example["opinions"]]
+    guided = settings.get("aspect_attention") == "guided"
+    derived = {
+        "detects_mentions": guided and any(example["absent"] for example in data.train),
+        "tags_terms": guided and any(one["terms"] for one in opinions),
+        "aspect_encoding": "words" if any(one["span"] for one in opinions) else "table",
+        "language": data.language,
+    }
+    return {**derived, **settings, "id2label": dict(enumerate(data.labels)), "aspects": data.aspects}
+
+
+def _tokenizer_for(config: HeatConfig, tokenizer: Any) -> HeatTokenizer:
+    return HeatTokenizer.wrap(tokenizer, config.aspects if config.aspect_encoding == "table" else None)
+
+
+@torch.no_grad()
+def build_model(recipe: Recipe, data: LabelledData) -> tuple[HeatModel, HeatTokenizer]:
+    """A new model. Pretrained weights are copied in last, as construction initialises everything."""
+    if not (recipe.encoder or recipe.static_vectors):
+        raise HeatError(f"The recipe {recipe.name!r} has no token vectors. Give --static_vectors or --encoder.")
+    settings = {"static_size": 0, **_data_settings(data, recipe.model)}
+    tokenizer = encoder = static = None
+    if recipe.encoder:
+        tokenizer = load_pretrained(AutoTokenizer, recipe.encoder)
+        encoder = load_pretrained(AutoModel, recipe.encoder, dtype=torch.float32)
+        positions = getattr(encoder.config, "max_position_embeddings", 512) - 2  # RoBERTa reserves two
+        settings["encoder_config"] = copy.deepcopy(encoder.config)
+        settings["max_passage_tokens"] = min(settings.get("max_passage_tokens", 512), positions)
+    if recipe.static_vectors:
+        static = load_static(recipe.static_vectors, (example["text"] for example in data.train), tokenizer)
+        tokenizer = static.tokenizer
+        settings["vocab_size"], settings["static_size"] = static.table.shape
+        settings["freeze_static"] = static.pretrained and settings.get("freeze_static", False)
+    elif encoder is not None:
+        settings["vocab_size"] = encoder.get_input_embeddings().num_embeddings
+
+    config = HeatConfig(**settings)
+    wrapped = _tokenizer_for(config, tokenizer)
+    config.pad_token_id = wrapped.pad_token_id
+    model = HeatModel(config)
+    if static is not None and model.tokens.static is not None:
+        model.tokens.static.weight.copy_(static.table)
+    if encoder is not None and model.tokens.encoder is not None:
+        weights = encoder.state_dict()
+        model.tokens.encoder.load_state_dict({name: weights[name] for name in model.tokens.encoder.state_dict()})
+    return model, wrapped
+
+
+@torch.no_grad()
+def adapt_model(
+    base: HeatModel, tokenizer: HeatTokenizer, recipe: Recipe, data: LabelledData
+) -> tuple[HeatModel, HeatTokenizer]:
+    """A copy of `base` for the data's labels and aspects. What it knew of those that it shares is kept."""
+    old = base.config
+    changes = {**recipe.model, "id2label": dict(enumerate(data.labels)), "aspects": data.aspects}
+    config = HeatConfig(**{**old.to_dict(), **changes, "language": data.language or old.language})
+    model = HeatModel(config)
+    renamed = {"classifier.": (config.labels, old.labels), "lexical_classifier.": (config.labels, old.labels)}
+    if config.aspect_encoding == "table":
+        renamed["aspects."] = ([*map(aspect_key, config.aspects)], [*map(aspect_key, old.aspects)])
+    weights = base.state_dict()
+    for name, value in model.state_dict().items():
+        names, old_names = next((pair for prefix, pair in renamed.items() if name.startswith(prefix)), ([], []))
+        if name not in weights or weights[name].shape[bool(names) :] != value.shape[bool(names) :]:
+            raise HeatError("These model settings change the network, which adapting cannot. Train a new model.")
+        if not names:
+            value.copy_(weights[name])
+        for row, key in enumerate(names):
+            if key in old_names:
+                value[row] = weights[name][old_names.index(key)]
+    return model, _tokenizer_for(config, tokenizer)
+
+
+def freeze_lower_layers(model: HeatModel, count: int) -> None:
+    """Fix the encoder's embeddings and `count` lowest layers. Unseen words keep their place beside seen ones."""
+    encoder = model.tokens.encoder
+    if encoder is None:
+        return
+    getattr(encoder, "embeddings", encoder.get_input_embeddings()).requires_grad_(False)
+    depth = encoder.config.num_hidden_layers
+    for module in encoder.modules():
+        if isinstance(module, torch.nn.ModuleList) and len(module) == depth:
+            module[: min(count, depth - 1)].requires_grad_(False)

@@ -1,0 +1,101 @@
+"""Examples to training batches in which each text appears once, with all its questions."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import torch
+
+from ..batching import list_questions, make_batch, ranges
+from ..configuration_heat import HeatConfig
+from ..data.examples import Example
+from ..errors import HeatError
+from ..losses import UNKNOWN
+from ..passages import encode_passages
+from ..questions import Asked, read_item
+from ..tokenization_heat import HeatTokenizer
+
+
+class Collator:
+    """Turns example numbers into the arguments of `HeatModel.forward`.
+
+    Texts are split into passages as the pipeline splits them, and a label applies to their merged verdict.
+    """
+
+    def __init__(self, examples: Sequence[Example], tokenizer: HeatTokenizer, config: HeatConfig) -> None:
+        asked, targets, mentions, self.terms = [], [], [], {}
+        rows = dict(zip(config.labels, np.eye(config.num_labels).tolist(), strict=True))
+        nothing = [0.0] * config.num_labels
+        for position, example in enumerate(examples):
+            absent = example["absent"] if config.detects_mentions else []
+            aspects = [one["span"] or one["aspect"] for one in example["opinions"]]
+            asked.append(read_item({"text": example["text"], "aspects": aspects + absent}, position, Asked([], {}))[1])
+            for one in example["opinions"]:
+                if one["label"] is not None and one["label"] not in rows:
+                    raise HeatError(f"Unknown label {one['label']!r} in {example['id']}. Use {', '.join(rows)}.")
+                if one["terms"] is not None:
+                    self.terms[len(targets)] = one["terms"]
+                targets.append(one["scores"] or rows.get(one["label"] or "", nothing))
+                mentions.append(UNKNOWN if one["span"] else 1)
+            targets += [nothing] * len(absent)
+            mentions += [0] * len(absent)
+
+        self.pad_token_id = config.pad_token_id
+        self.targets, self.mentions = np.array(targets, np.float32), np.array(mentions)
+        self.questions = list_questions(asked)
+        self.aspect_ids = np.array(tokenizer.encode_aspects(self.questions.names))
+        self.passages = encode_passages([example["text"] for example in examples], tokenizer, config)
+        self.passage_count = np.bincount(self.passages.owner, minlength=len(examples))
+        self.first_passage = np.cumsum(self.passage_count) - self.passage_count
+        self.lengths = np.zeros(len(examples), np.int64)  # of each example's longest passage
+        np.maximum.at(self.lengths, self.passages.owner, self.passages.length)
+        self.usable: list[int] = np.flatnonzero((self.passage_count > 0) & (self.questions.counts > 0)).tolist()
+
+    def __call__(self, examples: Sequence[int]) -> dict[str, torch.Tensor]:
+        chosen = ranges(self.first_passage[list(examples)], self.passage_count[list(examples)])
+        batch = make_batch(self.passages, chosen, self.questions, self.pad_token_id)
+        questions, question = np.unique(batch.question, return_inverse=True)
+        aspects, aspect = np.unique(self.questions.aspect[batch.question], return_inverse=True)
+
+        terms = np.full((len(batch.row), batch.mask.shape[1]), UNKNOWN)
+        terms[self.mentions[batch.question] == 0] = 0
+        for pair in np.flatnonzero(self.mentions[batch.question] == 1).tolist():
+            if (spans := self.terms.get(batch.question[pair])) is not None:
+                terms[pair] = 0
+                for span in spans:
+                    terms[pair, slice(*self.passages.token_range(batch.passage[pair], span["start"], span["end"]))] = 1
+        arrays = {
+            "input_ids": batch.input_ids,
+            "attention_mask": batch.mask.astype(np.int64),
+            "aspect_ids": self.aspect_ids[aspects],
+            "pairs": np.stack([batch.row, aspect, question], 1),
+            "spans": batch.spans,
+            "judged": np.flatnonzero(self.targets[batch.question].any(1)),
+            "labels": self.targets[questions],
+            "mention_labels": self.mentions[questions],
+            "term_labels": terms,
+        }
+        return {name: torch.from_numpy(array) for name, array in arrays.items()}
+
+
+class SimilarLengthSampler(torch.utils.data.Sampler[int]):
+    """Shuffled batches of texts of similar length. The order depends on seed and epoch alone, so a run resumes."""
+
+    POOL = 16  # batches that are sorted together
+
+    def __init__(self, lengths: np.ndarray, batch_size: int, seed: int) -> None:
+        self.lengths, self.batch_size, self.seed, self.epoch = lengths, batch_size, seed, 0
+
+    def set_epoch(self, epoch: int) -> None:
+        self.epoch = epoch
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def __iter__(self) -> Iterator[int]:
+        random = np.random.default_rng([self.seed, self.epoch])
+        order = random.permutation(len(self))
+        pool = np.arange(len(self)) // (self.POOL * self.batch_size)
+        order = order[np.lexsort((self.lengths[order], pool))]
+        whole = len(self) - len(self) % self.batch_size
+        batches = random.permutation(order[:whole].reshape(-1, self.batch_size))
+        return iter([*batches.flatten().tolist(), *order[whole:].tolist()])

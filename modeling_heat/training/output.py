@@ -1,0 +1,62 @@
+"""A run's output folder: what may be overwritten, and where an interrupted run goes on."""
+
+import dataclasses
+import hashlib
+import json
+import re
+import shutil
+from pathlib import Path
+
+from ..data.examples import LabelledData
+from ..errors import HeatError
+from .recipe import Recipe
+
+_MARKER = "unfinished_run.txt"
+_CHECKPOINT = re.compile(r"checkpoint-(\d+)")
+_COSMETIC = {"disable_tqdm", "log_level", "report_to", "logging_steps", "logging_strategy"}
+
+
+def fingerprint(recipe: Recipe, data: LabelledData, base_model: str | None) -> str:
+    training = {key: value for key, value in recipe.training.items() if key not in _COSMETIC}
+    parts = [dataclasses.asdict(recipe) | {"training": training}, data.train, data.validation, base_model]
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()
+
+
+def _checkpoints(folder: Path) -> list[Path]:
+    steps = {int(match[1]): path for path in folder.glob("checkpoint-*") if (match := _CHECKPOINT.fullmatch(path.name))}
+    return [steps[step] for step in sorted(steps, reverse=True)]
+
+
+def _is_whole(checkpoint: Path) -> bool:
+    try:
+        json.loads((checkpoint / "trainer_state.json").read_bytes())  # the Trainer writes this file last
+    except (OSError, ValueError):
+        return False
+    return True
+
+
+def resume_point(folder: Path, run: str, overwrite: bool) -> Path | None:
+    """The last whole checkpoint of this same run, if any. Refuses a folder that holds other work."""
+    if folder.exists() and not folder.is_dir():
+        raise HeatError(f"{folder} is a file. Give a folder as --output_dir.")
+    marker, whole = folder / _MARKER, [path for path in _checkpoints(folder) if _is_whole(path)]
+    if marker.is_file() and marker.read_text() == run:
+        return whole[0] if whole else None
+    if not overwrite and (whole or any((folder / name).exists() for name in ("config.json", "README.md"))):
+        found = "an unfinished run with other settings" if whole else "a model or a README"
+        raise HeatError(f"{folder} already holds {found}. Choose another --output_dir, or pass --overwrite.")
+    return None
+
+
+def begin(folder: Path, run: str, resuming: bool) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for checkpoint in _checkpoints(folder):
+        if not (resuming and _is_whole(checkpoint)):
+            shutil.rmtree(checkpoint)
+    (folder / _MARKER).write_text(run)
+
+
+def finish(folder: Path) -> None:
+    (folder / _MARKER).unlink()
+    for checkpoint in _checkpoints(folder):
+        shutil.rmtree(checkpoint)

@@ -1,0 +1,132 @@
+"""One training run, from examples to a complete, calibrated model folder."""
+
+import dataclasses
+import json
+import sys
+import time
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Any
+
+import torch
+from transformers import TrainingArguments, set_seed
+
+from ..checkpoint import RUN_FILE, replacing_folder
+from ..data.examples import LabelledData, without_texts
+from ..errors import HeatError
+from ..evaluation.scoring import score, summarise
+from ..hub.card import write_card
+from ..hub.record import describe_run
+from ..loading import load
+from . import output
+from .building import adapt_model, build_model, freeze_lower_layers
+from .calibration import calibrate
+from .recipe import Recipe
+from .trainer import HeatTrainer
+
+_DEFAULTS: dict[str, Any] = {
+    "eval_strategy": "epoch",
+    "save_strategy": "epoch",
+    "logging_strategy": "epoch",
+    "save_total_limit": 1,
+    "load_best_model_at_end": True,
+    "metric_for_best_model": "overall",
+    "train_sampling_strategy": "group_by_length",
+    "remove_unused_columns": False,
+    "label_names": ["labels"],
+    "report_to": "none",
+    "disable_tqdm": False,
+    "ddp_find_unused_parameters": True,  # a batch may hold no term labels
+}
+
+
+def _has_fast_bf16() -> bool:
+    if torch.cuda.is_available():
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return not torch.accelerator.is_available() and getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
+
+
+def training_arguments(recipe: Recipe, output_dir: Path) -> TrainingArguments:
+    """The recipe's settings over ours. `"bf16": "auto"` is true where the hardware has it."""
+    settings = {**_DEFAULTS, "use_cpu": not torch.accelerator.is_available(), **recipe.training}
+    if settings.get("bf16") == "auto":
+        settings["bf16"] = not settings.get("fp16") and _has_fast_bf16()
+    if "save_strategy" not in recipe.training and settings["eval_strategy"] == "steps":
+        steps = settings.get("eval_steps", 500)
+        settings = {"eval_steps": steps, "save_steps": steps, **settings, "save_strategy": "steps"}
+    if settings["save_strategy"] != settings["eval_strategy"] or settings["save_strategy"] == "no":
+        settings["load_best_model_at_end"] = recipe.training.get("load_best_model_at_end", False)
+    if settings["eval_strategy"] == "no":
+        settings["metric_for_best_model"] = None
+    try:
+        return TrainingArguments(**{**settings, "output_dir": str(output_dir)})
+    except (ValueError, TypeError) as error:
+        raise HeatError(f"These training settings do not work: {error}") from error
+
+
+def train(
+    data: LabelledData, recipe: Recipe, output_dir: Path, *, base_model: str | None = None, overwrite: bool = False
+) -> dict[str, Any] | None:
+    """Train, or go on with the same interrupted run, and save the best epoch.
+
+    The test split, if the data has one, is scored once, at the end. Returns the run's record, as saved
+    with the model; in a distributed run, on the main process alone.
+    """
+    started = time.monotonic()
+    args = training_arguments(recipe, output_dir)
+    run = output.fingerprint(recipe, data, base_model)
+    resume = args.resume_from_checkpoint or output.resume_point(output_dir, run, overwrite)
+
+    def say(message: str) -> None:
+        if args.should_save:
+            print(message, file=sys.stderr)
+
+    kept = without_texts(data.train, data.validation + data.test)
+    if len(kept) < len(data.train):
+        say(f"Leaving out {len(data.train) - len(kept)} of {len(data.train)} training texts: they are also held out.")
+    data = dataclasses.replace(data, train=kept)
+    for split, examples in (("training", data.train), ("validation", data.validation)):
+        if not any(one["label"] for example in examples for one in example["opinions"]):
+            raise HeatError(f"The {split} split of {data.name} has no labelled opinion. Give more labelled texts.")
+
+    set_seed(args.seed)
+    scores = {}
+    if base_model is None:
+        model, tokenizer = build_model(recipe, data)
+    else:
+        base = load(base_model, backend="torch", device=args.device)
+        model, tokenizer = adapt_model(base.model, base.tokenizer, recipe, data)
+        knows_aspects = model.config.aspect_encoding == "words" or set(data.aspects) <= set(base.model.config.aspects)
+        if knows_aspects:
+            scores["validation_before"] = score(base, data.validation)
+    freeze_lower_layers(model, recipe.frozen_layers)
+    trainer = HeatTrainer(model, tokenizer, args, data.train, data.validation, recipe.encoder_learning_rate)
+    if base_model is not None and not scores:
+        scores["validation_before"] = score(trainer.pipeline(), data.validation)
+
+    trainer.accelerator.wait_for_everyone()
+    if args.should_save:
+        output.begin(output_dir, run, resuming=resume is not None)
+    trainer.accelerator.wait_for_everyone()
+    if resume:
+        say(f"Going on from {resume}.")
+    with redirect_stdout(sys.stderr):  # the Trainer prints its progress
+        trainer.train(resume_from_checkpoint=resume and str(resume))
+
+    calibrate(model, trainer.outcomes(data.validation))
+    for split, examples in (("validation", data.validation), ("test", data.test)):
+        if examples:
+            scores[split] = summarise(trainer.outcomes(examples), model.config.mention_threshold)
+    record = None
+    if args.should_save:
+        record = describe_run(data, recipe, args, base_model) | {
+            "scores": scores,
+            "seconds": round(time.monotonic() - started),
+        }
+        with replacing_folder(output_dir) as folder:
+            trainer.pipeline().save_pretrained(folder)
+            (folder / RUN_FILE).write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
+            write_card(folder)
+        output.finish(output_dir)
+    trainer.accelerator.wait_for_everyone()
+    return record

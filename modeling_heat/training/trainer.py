@@ -1,0 +1,100 @@
+"""The Hugging Face `Trainer`, with HEAT's batches, optimiser groups and validation."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from accelerate.utils import gather_object
+from transformers import Trainer, TrainerCallback, TrainingArguments
+
+from ..data.examples import Example
+from ..evaluation.scoring import Outcome, ask, summarise
+from ..modeling_heat import HeatModel
+from ..pipeline_heat import AspectSentimentPipeline
+from ..tokenization_heat import HeatTokenizer
+from .collator import Collator, SimilarLengthSampler
+
+SGD_MOMENTUM = 0.9
+STOP_BELOW = 0.01  # of the first learning rate: the paper starts at 1e-3 and stops below 1e-5
+
+
+class StopAtLowRate(TrainerCallback):
+    def on_epoch_end(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
+        if kwargs["optimizer"].param_groups[0]["lr"] < STOP_BELOW * args.learning_rate:
+            control.should_training_stop = True
+
+
+class HeatTrainer(Trainer):
+    model: Any
+
+    def __init__(
+        self,
+        model: HeatModel,
+        tokenizer: HeatTokenizer,
+        args: TrainingArguments,
+        train: Sequence[Example],
+        validation: Sequence[Example],
+        encoder_learning_rate: float,
+    ) -> None:
+        self.collator = Collator(train, tokenizer, model.config)
+        self.validation, self.encoder_learning_rate = validation, encoder_learning_rate
+        super().__init__(
+            model=model,
+            args=args,
+            data_collator=self.collator,
+            train_dataset=self.collator.usable,  # type: ignore[arg-type]
+            eval_dataset=validation,  # type: ignore[arg-type]
+            processing_class=tokenizer,
+            callbacks=[StopAtLowRate()] if args.lr_scheduler_type == "reduce_lr_on_plateau" else None,
+        )
+
+    def pipeline(self) -> AspectSentimentPipeline:
+        return AspectSentimentPipeline(self.model.eval(), self.processing_class, device=self.model.device)
+
+    def outcomes(self, examples: Sequence[Example]) -> list[Outcome]:
+        """Each process answers its share of the examples, and all receive the whole."""
+        return gather_object(ask(self.pipeline(), examples[self.args.process_index :: self.args.world_size]))
+
+    def evaluate(self, *args: Any, **kwargs: Any) -> dict[str, float]:
+        """Validate through the pipeline, so that the best epoch is the best at what users will call."""
+        with self.accelerator.autocast():
+            scores = summarise(self.outcomes(self.validation), self.model.config.mention_threshold)
+        scores["overall"] = float(np.mean([scores[name] for name in ("accuracy", "detection_f1") if name in scores]))
+        shown = ("loss", "accuracy", "macro_f1", "detection_f1", "term_f1", "overall", "opinions")
+        metrics = {f"eval_{name}": scores[name] for name in shown if name in scores}
+        self.log(metrics)
+        self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
+        return metrics
+
+    def _get_train_sampler(self, train_dataset: Any = None) -> Any:
+        if self.args.train_sampling_strategy != "group_by_length":
+            return super()._get_train_sampler(train_dataset)
+        seed = self.args.seed if self.args.data_seed is None else self.args.data_seed
+        return SimilarLengthSampler(self.collator.lengths[self.collator.usable], self.args.train_batch_size, seed)
+
+    def create_optimizer(self, model: Any = None) -> torch.optim.Optimizer:
+        if self.optimizer is None:
+            groups: dict[tuple[bool, bool], list[torch.nn.Parameter]] = {}
+            for name, parameter in self.model.named_parameters():
+                if parameter.requires_grad:
+                    groups.setdefault((name.startswith("tokens.encoder."), parameter.dim() > 1), []).append(parameter)
+            kind, settings = self.get_optimizer_cls_and_kwargs(self.args, self.model)
+            if kind is torch.optim.SGD:
+                settings.setdefault("momentum", SGD_MOMENTUM)
+            rates = {False: self.args.learning_rate, True: self.encoder_learning_rate}
+            self.optimizer = kind(
+                [
+                    {"params": group, "lr": rates[in_encoder], "weight_decay": self.args.weight_decay * is_matrix}
+                    for (in_encoder, is_matrix), group in sorted(groups.items())
+                ],
+                **settings,
+            )
+        return self.optimizer
+
+    def _save(self, output_dir: str | None = None, state_dict: Any = None) -> None:
+        """As the Trainer's, without the pickled arguments."""
+        self.pipeline().save_pretrained(output_dir or str(self.args.output_dir), state_dict=state_dict)
+
+    def floating_point_ops(self, inputs: Any) -> int:
+        return 0  # counting parameters at every step costs a small model a tenth of its time
