@@ -3,6 +3,7 @@
 from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassification, AutoTokenizer
 from transformers.pipelines import PIPELINE_REGISTRY
 
+from .analysis.job import analyze
 from .configuration_heat import TASK as _TASK
 from .configuration_heat import HeatConfig
 from .data.corpora import load_absa_dataset
@@ -11,6 +12,17 @@ from .loading import load
 from .modeling_heat import HeatModel
 from .pipeline_heat import AspectSentimentPipeline
 from .tokenization_heat import HeatTokenizer
+
+__all__ = [
+    "AspectSentimentPipeline",
+    "HeatConfig",
+    "HeatError",
+    "HeatModel",
+    "HeatTokenizer",
+    "analyze",
+    "load",
+    "load_absa_dataset",
+]
 
 AutoConfig.register(HeatConfig.model_type, HeatConfig)
 AutoModel.register(HeatConfig, HeatModel)

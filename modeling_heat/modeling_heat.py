@@ -127,6 +127,7 @@ class GuidedAttention(nn.Module):
     """
 
     MATCH_GAIN = 6.0  # the starting weight of a cosine, so that a literal match decides from the first step
+    TABLE_GAIN = 8.0  # a table row, with no layers behind it, would otherwise learn slower than all else
 
     def __init__(self, config: HeatConfig, key_size: int) -> None:
         super().__init__()
@@ -140,7 +141,7 @@ class GuidedAttention(nn.Module):
     def forward(self, texts: Texts, aspects: Aspects, pair: Tensor, allowed: Tensor) -> Located:
         """`pair` (P,) indexes the B × N grid of texts and aspects."""
         length = texts.mask.shape[1]
-        own = aspects.vectors[:, self.config.hidden_size :]
+        own = aspects.vectors[:, self.config.hidden_size :] * (1.0 if self.by_words else self.TABLE_GAIN)
         readers = own[:, :-1].reshape(-1, self.key_size + 2)  # (N × readings, ·)
         keys = torch.cat([F.layer_norm(texts.tokens, (int(texts.tokens.shape[-1]),)), texts.aspect_states], -1)
         grid = F.linear(keys, readers[:, :-2] * self.key_size**-0.5, readers[:, -2]).transpose(1, 2)

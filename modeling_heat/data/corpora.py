@@ -136,7 +136,9 @@ def load_absa_dataset(
 
     def dataset(examples: list[Example]) -> Dataset:
         columns: dict[str, list[object]] = {key: [dict(example)[key] for example in examples] for key in features}
-        columns["opinions"] = [[{key: dict(one)[key] for key in opinion} for one in row["opinions"]] for row in examples]
+        columns["opinions"] = [
+            [{key: dict(one)[key] for key in opinion} for one in row["opinions"]] for row in examples
+        ]
         return Dataset.from_dict(columns, features=features)
 
     return DatasetDict({split: dataset(getattr(data, split)) for split in ("train", "validation", "test")})

@@ -20,7 +20,7 @@ _TIMEOUT_SECONDS = 30
 
 def sources() -> dict[str, dict[str, Any]]:
     """Each file's `sha256` and pinned `urls`."""
-    return json.loads(Path(__file__).with_name("sources.json").read_text(encoding="utf-8"))
+    return json.loads(Path(__file__).with_name("downloads.json").read_text(encoding="utf-8"))
 
 
 def corpus_file(name: str, data_dir: str | os.PathLike[str] | None, notice: str) -> Path:

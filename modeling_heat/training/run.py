@@ -40,7 +40,7 @@ _DEFAULTS: dict[str, Any] = {
 }
 
 
-def _has_fast_bf16() -> bool:
+def has_fast_bf16() -> bool:
     if torch.cuda.is_available():
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return not torch.accelerator.is_available() and getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
@@ -50,7 +50,7 @@ def training_arguments(recipe: Recipe, output_dir: Path) -> TrainingArguments:
     """The recipe's settings over ours. `"bf16": "auto"` is true where the hardware has it."""
     settings = {**_DEFAULTS, "use_cpu": not torch.accelerator.is_available(), **recipe.training}
     if settings.get("bf16") == "auto":
-        settings["bf16"] = not settings.get("fp16") and _has_fast_bf16()
+        settings["bf16"] = not settings.get("fp16") and has_fast_bf16()
     if "save_strategy" not in recipe.training and settings["eval_strategy"] == "steps":
         steps = settings.get("eval_steps", 500)
         settings = {"eval_steps": steps, "save_steps": steps, **settings, "save_strategy": "steps"}
@@ -65,11 +65,17 @@ def training_arguments(recipe: Recipe, output_dir: Path) -> TrainingArguments:
 
 
 def train(
-    data: LabelledData, recipe: Recipe, output_dir: Path, *, base_model: str | None = None, overwrite: bool = False
+    data: LabelledData,
+    recipe: Recipe,
+    output_dir: Path,
+    *,
+    base_model: str | None = None,
+    overwrite: bool = False,
+    test: bool = True,
 ) -> dict[str, Any] | None:
     """Train, or go on with the same interrupted run, and save the best epoch.
 
-    The test split, if the data has one, is scored once, at the end. Returns the run's record, as saved
+    With `test`, the test split is scored once, at the end. Returns the run's record, as saved
     with the model; in a distributed run, on the main process alone.
     """
     started = time.monotonic()
@@ -114,7 +120,7 @@ def train(
         trainer.train(resume_from_checkpoint=resume and str(resume))
 
     calibrate(model, trainer.outcomes(data.validation))
-    for split, examples in (("validation", data.validation), ("test", data.test)):
+    for split, examples in (("validation", data.validation), ("test", data.test if test else [])):
         if examples:
             scores[split] = summarise(trainer.outcomes(examples), model.config.mention_threshold)
     record = None

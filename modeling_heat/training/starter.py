@@ -1,0 +1,60 @@
+"""Building the bundled starter: a teacher on the union of the corpora, then a small student of it."""
+
+import dataclasses
+import json
+import shutil
+from pathlib import Path
+from random import Random
+
+import torch
+from safetensors.torch import load_file, save_file
+
+from ..checkpoint import RUN_FILE, replacing_folder
+from ..data.corpora import DataDir
+from ..data.examples import LabelledData, without_texts
+from ..loading import load
+from .augmentation import Vocabulary
+from .building import build_model
+from .distillation import student_texts, taught_texts
+from .recipe import Recipe, load_recipe
+from .run import has_fast_bf16, train
+from .union import held_out, load_union
+
+SEED = 0
+REPEATS = 6  # of each labelled text, in the student's one pass
+
+
+def student_data(union: LabelledData, recipe: Recipe, work_dir: Path, data_dir: DataDir) -> LabelledData:
+    model, tokenizer = build_model(recipe, union)
+    vocabulary = Vocabulary(tokenizer, model.tokens.table.weight)
+    cache = work_dir / "taught.json"
+    if not cache.is_file():
+        teacher = load(work_dir / "teacher")
+        with torch.autocast(teacher.device.type, torch.bfloat16, enabled=has_fast_bf16()):
+            taught = taught_texts(teacher, union.train, vocabulary, Random(SEED))
+        with replacing_folder(work_dir) as folder:
+            (folder / cache.name).write_text(json.dumps(taught), encoding="utf-8")
+    originals, variants = json.loads(cache.read_bytes())
+    texts = student_texts(originals, variants, vocabulary, REPEATS, Random(SEED))
+    # A clause or a rewording can happen to spell a held-out sentence.
+    return dataclasses.replace(union, train=without_texts(texts, held_out(data_dir)))
+
+
+def build_starter(work_dir: Path, destination: Path, data_dir: DataDir = None) -> None:
+    """Each stage is kept in `work_dir`, so that the same call goes on after an interruption."""
+    union = load_union(data_dir)
+    if not (work_dir / "teacher" / RUN_FILE).is_file():
+        train(union, load_recipe("starter-teacher"), work_dir / "teacher")
+    if not (work_dir / "student" / RUN_FILE).is_file():
+        recipe = load_recipe("starter-student")
+        train(student_data(union, recipe, work_dir, data_dir), recipe, work_dir / "student")
+    store_compactly(work_dir / "student", destination)
+
+
+def store_compactly(source: Path, destination: Path) -> None:
+    """Copy a model without its code, and with fp16 weights. Its config still says to run in fp32."""
+    with replacing_folder(destination) as folder:
+        for file in source.glob("*.json"):
+            shutil.copyfile(file, folder / file.name)
+        weights = {name: value.half() for name, value in load_file(source / "model.safetensors").items()}
+        save_file(weights, folder / "model.safetensors", metadata={"format": "pt"})

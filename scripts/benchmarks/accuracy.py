@@ -1,0 +1,105 @@
+"""Train the grid behind the accuracy tables: python -m scripts.benchmarks.accuracy [PATTERN ...]
+
+Finished runs are skipped and an interrupted one goes on. Start it once for each core to share the work.
+"""
+
+import argparse
+import shutil
+from collections import Counter
+from collections.abc import Iterator
+from fnmatch import fnmatch
+from typing import Any, NamedTuple
+
+import torch
+from filelock import FileLock, Timeout
+
+from modeling_heat.data.corpora import load_corpus
+from modeling_heat.training.recipe import load_recipe
+from modeling_heat.training.run import train
+
+from .results import WORK, read, record
+
+SEMEVAL = ("rest14", "rest15", "rest16", "lapt15")
+REVIEWS = ("rest15-reviews", "rest16-reviews", "lapt15-reviews")
+LANGUAGES = ("phone16-zh", "rest16-es")
+PAPER_MODELS = {"AT-BiGRU": "none", "HEAT-BiGRU": "softmax", "HEATB-BiGRU": "bernoulli"}
+ABLATIONS: dict[str, dict[str, Any]] = {
+    "no-aspect-attention": {"aspect_attention": "none", "location_mask": "none"},
+    "unguided-paper-mask": {"aspect_attention": "softmax", "location_mask": "paper"},
+    "guided-no-mask": {"location_mask": "none"},
+    "guided-paper-mask": {"location_mask": "paper"},
+}
+MULTILINGUAL = {
+    "encoder": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "encoder_learning_rate": 8e-5,
+    "frozen_layers": 4,
+}
+KEPT = ("fast/rest14/0", "accurate/rest14/0")  # the speed benchmark times these models
+FIGURES = ("accuracy", "macro_f1", "detection_f1", "term_f1")
+
+
+class Run(NamedTuple):
+    system: str
+    dataset: str
+    seed: int
+    recipe: str
+    changes: dict[str, Any] = {}
+    binary: bool = False
+
+    @property
+    def key(self) -> str:
+        return f"{self.system}/{self.dataset}{'-binary' * self.binary}/{self.seed}"
+
+
+def grid() -> Iterator[Run]:
+    for seed in range(3):
+        for dataset in (*SEMEVAL, "mams"):
+            yield Run("fast", dataset, seed, "fast")
+            if seed == 0 or dataset == "rest14":
+                yield Run("accurate", dataset, seed, "accurate")
+        for system, attention in PAPER_MODELS.items():
+            changes = {"model": {"aspect_attention": attention}}
+            for dataset in SEMEVAL + REVIEWS * (attention == "bernoulli"):
+                yield Run(system, dataset, seed, "paper", changes)
+            for dataset in SEMEVAL * (attention == "bernoulli"):
+                yield Run(system, dataset, seed, "paper", changes, binary=True)
+        for system, settings in ABLATIONS.items():
+            yield Run(system, "mams", seed, "fast", {"model": settings})
+    for dataset in LANGUAGES:
+        yield Run("multilingual", dataset, 0, "accurate", MULTILINGUAL)
+
+
+def measure(run: Run) -> None:
+    data = load_corpus(run.dataset, binary=run.binary)
+    recipe = load_recipe(run.recipe).updated(**run.changes).updated(training={"seed": run.seed})
+    outcome = train(data, recipe, WORK / run.key, overwrite=True)
+    assert outcome is not None
+    seen, asked = (
+        [o["label"] for e in split for o in e["opinions"] if o["label"]] for split in (data.train, data.test)
+    )
+    figures = {
+        split: {name: scores[name] for name in FIGURES if name in scores} for split, scores in outcome["scores"].items()
+    }
+    majority = asked.count(Counter(seen).most_common(1)[0][0]) / len(asked)
+    costs = {"seconds": outcome["seconds"], "threads": torch.get_num_threads()}
+    record("accuracy", run.key, {**figures, "majority": majority, **costs})
+    if run.key not in KEPT:
+        shutil.rmtree(WORK / run.key)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("patterns", nargs="*", default=["*"], help="of system/dataset/seed, such as 'fast/rest14/*'")
+    for pattern in parser.parse_args().patterns:
+        for run in grid():
+            if fnmatch(run.key, pattern):
+                try:
+                    with FileLock(WORK / f"{run.key}.lock", blocking=False):
+                        if run.key not in read("accuracy"):
+                            measure(run)
+                except Timeout:
+                    continue  # another process has this run
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,66 @@
+"""The usual alternative, for timing: BERT-base on each (text, aspect) pair. Its head is untrained."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from transformers import AutoModelForSequenceClassification, AutoTokenizer, pipeline
+
+MODEL = "google-bert/bert-base-uncased"
+Contender = Callable[[list[str], list[str]], Any]
+
+
+def prepare(folder: Path) -> None:
+    """Save it for the stock pipeline, and as int8 ONNX made in the same way as ours."""
+    from modeling_heat.runtime.graph import OPSET, quantize_graph
+
+    model = AutoModelForSequenceClassification.from_pretrained(MODEL, num_labels=3, attn_implementation="eager")
+    tokenizer = AutoTokenizer.from_pretrained(MODEL)
+    model.save_pretrained(folder / "torch")
+    for backend in ("torch", "int8"):
+        tokenizer.save_pretrained(folder / backend)
+    names = ["input_ids", "attention_mask", "token_type_ids"]
+    example = tokenizer(["a", "a b c"], ["d", "d"], padding=True, return_tensors="pt")
+    path = folder / "int8" / "model.onnx"
+    torch.onnx.export(
+        model.eval(),
+        tuple(example[name] for name in names),
+        path,
+        input_names=names,
+        dynamic_axes={name: {0: "pairs", 1: "tokens"} for name in names},
+        opset_version=OPSET,
+        dynamo=False,
+    )
+    quantize_graph(path)
+
+
+def stock(folder: Path) -> Contender:
+    classify = pipeline("text-classification", model=str(folder), device="cpu")
+    return lambda texts, aspects: classify(
+        [{"text": text, "text_pair": aspect} for text in texts for aspect in aspects], batch_size=16
+    )
+
+
+def tuned(folder: Path, budget: int = 768) -> Contender:
+    """Batched tokenising, and batches of equal length within a token budget, so that nothing is padded."""
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = torch.get_num_threads()
+    session = onnxruntime.InferenceSession(folder / "model.onnx", options)
+    tokenizer = AutoTokenizer.from_pretrained(folder).backend_tokenizer
+
+    def run(texts: list[str], aspects: list[str]) -> list[int]:
+        pairs = tokenizer.encode_batch_fast([(text, aspect) for text in texts for aspect in aspects])
+        lengths, labels = np.array([len(pair) for pair in pairs]), np.zeros(len(pairs), int)
+        for length in np.unique(lengths):
+            same = np.flatnonzero(lengths == length)
+            for rows in np.array_split(same, -(-len(same) * length // budget)):
+                ids, types = np.array([pairs[i].ids for i in rows]), np.array([pairs[i].type_ids for i in rows])
+                feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": types}
+                labels[rows] = session.run(None, feed)[0].argmax(1)
+        return labels.tolist()
+
+    return run
