@@ -26,7 +26,9 @@ def write_reviews(path: Path, rows: int) -> None:
         writer.writerow(["id", "branch", "date", "review"])
         for row in range(rows):
             text = " ".join(random.sample(sentences, random.randint(1, 3)))
-            writer.writerow([f"{row:07}", random.randrange(40), date(2024, 1, 1) + timedelta(random.randrange(730)), text])
+            writer.writerow(
+                [f"{row:07}", random.randrange(40), date(2024, 1, 1) + timedelta(random.randrange(730)), text]
+            )
 
 
 def main() -> None:

@@ -44,7 +44,10 @@ def contenders() -> dict[str, Path]:
         for backend in ("onnx", "int8"):
             folder = folders[f"{name}/{backend}"] = WORK / "exports" / name / backend
             weights = source / "model.safetensors"
-            if not (folder / "model.onnx").is_file() or (folder / "model.onnx").stat().st_mtime < weights.stat().st_mtime:
+            if (
+                not (folder / "model.onnx").is_file()
+                or (folder / "model.onnx").stat().st_mtime < weights.stat().st_mtime
+            ):
                 export(source, folder, quantize=backend == "int8", overwrite=True)
     return folders
 
@@ -71,7 +74,9 @@ def measure(name: str, folder: Path, launched: float) -> dict[str, Any]:
 
     def sample(count: int) -> list[str]:
         """Slow contenders read a part of the sentences, with the whole set's spread of lengths."""
-        return texts if count >= len(texts) else [by_length[(2 * i + 1) * len(texts) // (2 * count)] for i in range(count)]
+        return (
+            texts if count >= len(texts) else [by_length[(2 * i + 1) * len(texts) // (2 * count)] for i in range(count)]
+        )
 
     latency = median(seconds([text], FIVE) for text in sample(9 if "cross" in name else 25))
     figures["latency_ms"] = 1000 * latency
@@ -80,7 +85,12 @@ def measure(name: str, folder: Path, launched: float) -> dict[str, Any]:
         batch = sample(max(3, int(rate * ROUND_SECONDS * (1 if "cross" in name else 2))))
         rounds = ROUNDS * 3 if rate > 1000 else ROUNDS
         rates = sorted(len(batch) / seconds(batch, aspects) for _ in range(rounds))
-        figures[f"aspects_{len(aspects)}"] = {"rate": median(rates), "low": rates[0], "high": rates[-1], "texts": len(batch)}
+        figures[f"aspects_{len(aspects)}"] = {
+            "rate": median(rates),
+            "low": rates[0],
+            "high": rates[-1],
+            "texts": len(batch),
+        }
     peak = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
     return figures | {"peak_mb": int(peak[1]) / 1000 if peak else None}
 

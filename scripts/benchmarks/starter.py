@@ -134,7 +134,9 @@ def adaptation(model: str) -> dict[str, Any]:
         with file.open("w", encoding="utf-8", newline="") as output:
             csv.writer(output).writerows(rows)
         data = load_training_data(str(file), None, None, TableOptions())
-        run = train(data, load_recipe("adapt").updated(training={"seed": seed}), folder, base_model=model, overwrite=True)
+        run = train(
+            data, load_recipe("adapt").updated(training={"seed": seed}), folder, base_model=model, overwrite=True
+        )
         results["adapted"].append(figures(score(load(folder), test)) | {"seconds": run and run["seconds"]})
         results["tfidf"].append(linear_baseline(labelled, test))
     return results
@@ -160,7 +162,9 @@ def evidence(model: str, examples: Sequence[Example] | None = None) -> dict[str,
                 continue
             picks = {"evidence": chosen, "random": set(random.sample(words, len(chosen)))}
             shortened = [_without(text, picked) for picked in picks.values()]
-            for (name, picked), (after,) in zip(picks.items(), absa(shortened, [gold["aspect"]], mention_threshold=0), strict=True):
+            for (name, picked), (after,) in zip(
+                picks.items(), absa(shortened, [gold["aspect"]], mention_threshold=0), strict=True
+            ):
                 rows[name].append(
                     {
                         "precision": len(picked & phrase) / len(picked),
@@ -170,7 +174,10 @@ def evidence(model: str, examples: Sequence[Example] | None = None) -> dict[str,
                         "flipped": after["label"] != result["label"],
                     }
                 )
-    return {name: {"opinions": len(own)} | {key: mean(row[key] for row in own) for key in own[0]} for name, own in rows.items()}
+    return {
+        name: {"opinions": len(own)} | {key: mean(row[key] for row in own) for key in own[0]}
+        for name, own in rows.items()
+    }
 
 
 def _without(text: str, words: set[tuple[int, int]]) -> str:

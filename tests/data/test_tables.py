@@ -1,0 +1,71 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from modeling_heat import HeatError
+from modeling_heat.data.tables import read_table
+
+from ..support import write_csv
+from .forms import FORMS, GRID, HEADER, ROWS
+
+
+def cells(table):
+    return [[cell or "" for cell in row] for _, row in table.rows()]
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_each_form_reads_as_the_clean_file(name, tmp_path):
+    FORMS[name](tmp_path / name, GRID)
+    table = read_table(tmp_path / name)
+    assert ([column.lower() for column in table.columns], cells(table), table.text_column(None)) == (HEADER, ROWS, 1)
+
+
+def test_gbk(tmp_path):
+    rows = [["1", "味道很好，但是服务太慢了。"], ["2", "价格不贵，下次还会再来。"]]
+    table = read_table(write_csv(tmp_path / "a.csv", [["编号", "评论"], *rows], encoding="gbk"))
+    assert (table.columns, cells(table), table.text_column(None)) == (["编号", "评论"], rows, 1)
+
+
+def test_an_accent_far_down_the_file_decides_the_encoding(tmp_path):
+    rows = [["id", "text"], *[["1", "plain words"]] * 30_000, ["2", "café’s"]]
+    assert cells(read_table(write_csv(tmp_path / "a.csv", rows, encoding="cp1252")))[-1] == rows[-1]
+
+
+def test_one_review_a_line(tmp_path):
+    lines = ["Great soup, rude waiter", '"Fine", they said, twice', "Cold bread, warm beer"]
+    (tmp_path / "a.txt").write_text("\n".join(lines))
+    assert cells(read_table(tmp_path / "a.txt")) == [[line] for line in lines]
+
+
+def test_any_cells_survive_a_round_trip(tmp_path):
+    cell = st.text("ab ,;\t\"\n'é", max_size=12)
+
+    @given(st.lists(st.tuples(cell, cell), min_size=1, max_size=6), st.sampled_from(",;\t"))
+    def check(pairs, delimiter):
+        rows = [[str(number), *pair] for number, pair in enumerate(pairs)]
+        assert cells(read_table(write_csv(tmp_path / "a.csv", [HEADER, *rows], delimiter=delimiter))) == rows
+
+    check()
+
+
+def test_cells_beyond_the_header_are_kept(tmp_path):
+    table = read_table(write_csv(tmp_path / "a.csv", [*GRID, ["1", "Fine soup.", "Ost", "extra"]]))
+    assert (table.columns[-1], cells(table)[-1][-1]) == ("column 4", "extra")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", b"", "is empty"),
+        ("a.csv", b'id,text\n1,"never closed\n2,next\n', "row 2, opens a quotation mark"),
+        ("a.csv", b"pros,cons\nvery good soup here,far too loud inside\n", "--text_column with one of: pros, cons"),
+        ("a.jsonl", b'{"text": "a"}\n{"text": \n', "line 2, is not valid JSON"),
+        ("a.xlsx", b"PK\x03\x04cut", "not a readable xlsx"),
+        ("a.parquet", b"PAR1cut", "not a readable Parquet"),
+        ("a.xls", b"\xd0\xcf\x11\xe0", "Save it as xlsx or CSV"),
+    ],
+)
+def test_bad_files_name_cause_and_fix(tmp_path, name, content, message):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(HeatError, match=message):
+        read_table(tmp_path / name).text_column(None)

@@ -1,0 +1,37 @@
+import json
+import shutil
+
+import pytest
+from huggingface_hub import ModelCard
+
+from modeling_heat.hub.card import render_card
+from modeling_heat.hub.record import read_record
+from modeling_heat.loading import STARTER
+
+from ..support import ROOT
+
+
+def test_the_card_reports_the_run(trained):
+    card, run = ModelCard.load(trained("static") / "README.md"), read_record(trained("static"))
+    assert (card.data.library_name, card.data.language) == ("transformers", "en")
+    figures = {result.metric_type: result.metric_value for result in card.data.eval_results}
+    assert figures["accuracy"] == pytest.approx(run["scores"]["validation"]["accuracy"], abs=1e-4)
+    assert "10.1145/3132847.3133037" in card.text and "food, price, service" in card.text
+
+
+@pytest.mark.parametrize(
+    ("corpora", "own_data", "licence"),
+    [(["mams"], False, "apache-2.0"), (["mams", "semeval2014"], True, "other"), ([], True, "unknown")],
+)
+def test_the_licence_follows_the_data(trained, tmp_path, corpora, own_data, licence):
+    folder = shutil.copytree(trained("static"), tmp_path / "model")
+    run = read_record(folder) | {"corpora": corpora, "own_data": own_data}
+    (folder / "training_run.json").write_text(json.dumps(run))
+    card = render_card(folder)
+    assert card.data.license == licence and ("non-commercial" in card.text) == (licence == "other")
+
+
+def test_the_committed_card_is_the_starters():
+    card = render_card(STARTER, "org/heat-absa", "attention.png")
+    assert (ROOT / "hub_card" / "README.md").read_text(encoding="utf-8") == str(card)
+    assert card.data.license == "other" and card.data.base_model

@@ -1,0 +1,97 @@
+import json
+import os
+import shutil
+import signal
+
+import pytest
+import torch
+from safetensors.torch import load_file, save_file
+from transformers import AutoModel
+
+from modeling_heat import HeatError, load
+
+from .support import EXAMPLE, ROOT, approximately
+
+FIXTURES = ROOT / "tests" / "fixtures"
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
+
+
+@pytest.fixture
+def folder(trained, tmp_path):
+    return shutil.copytree(trained("static"), tmp_path / "model")
+
+
+@pytest.mark.parametrize("kind", ["static", "paper", "contextual", "joined"])
+def test_saving_again_keeps_files_ids_and_logits(kind, trained, tmp_path):
+    first = load(trained(kind))
+    first.save_pretrained(tmp_path)
+    second = load(tmp_path)
+    before, after = (absa.tokenizer(EXAMPLE, "food", return_tensors="pt") for absa in (first, second))
+    assert all(torch.equal(before[name], after[name]) for name in before)
+    assert torch.equal(first.model(**before).logits, second.model(**after).logits)
+    assert contents(tmp_path).keys() == contents(trained(kind)).keys() - {"README.md"}
+    config = json.loads((tmp_path / "config.json").read_bytes())
+    assert config["format_version"] == 1 and "aspect-sentiment" in config["custom_pipelines"]
+
+
+@pytest.mark.parametrize("stored", ["format-1-static", "format-1-contextual", "format-1-onnx"])
+def test_stored_checkpoints_still_open(stored):
+    """These folders stand for what users have saved. They are never made again."""
+    expected = json.loads((FIXTURES / stored / "expected.json").read_bytes())
+    results = load(FIXTURES / stored)(expected["texts"], expected["aspects"], mention_threshold=0)
+    assert results == approximately(expected["results"])
+
+
+def newer(folder):
+    config = json.loads((folder / "config.json").read_bytes())
+    (folder / "config.json").write_text(json.dumps(config | {"format_version": 2}))
+
+
+def cut_off(folder):
+    os.truncate(folder / "model.safetensors", (folder / "model.safetensors").stat().st_size - 100)
+
+
+def lacking(folder):
+    weights = load_file(folder / "model.safetensors")
+    save_file({name: value for name, value in weights.items() if "grus.1" not in name}, folder / "model.safetensors")
+
+
+@pytest.mark.parametrize("opener", [load, AutoModel.from_pretrained])
+@pytest.mark.parametrize(
+    ("damage", "message"), [(newer, "version 2.*Upgrade"), (cut_off, "cut off"), (lacking, "lacks 8 of its weights")]
+)
+def test_damage_is_an_error(folder, opener, damage, message):
+    damage(folder)
+    with pytest.raises(HeatError, match=message):
+        opener(folder)
+
+
+@pytest.mark.parametrize("name", ["model.safetensors", "config.json", "tokenizer.json"])
+def test_a_missing_file_is_named(folder, name):
+    (folder / name).unlink()
+    with pytest.raises(HeatError, match=name):
+        load(folder)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_killed_save_leaves_the_previous_model(folder, trained):
+    before, other = contents(folder), load(trained("paper"))
+    if (child := os.fork()) == 0:  # dies after the weights are written, before the tokenizer is
+        other.tokenizer.save_pretrained = lambda _: os.kill(os.getpid(), signal.SIGKILL)
+        try:
+            other.save_pretrained(folder)
+        finally:
+            os._exit(1)
+    assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGKILL
+    assert contents(folder) == before
+
+
+def test_saving_keeps_the_users_other_files(folder, trained):
+    (folder / "notes").mkdir()
+    (folder / "notes" / "mine.txt").write_text("keep")
+    load(trained("paper")).save_pretrained(folder)
+    assert (folder / "notes" / "mine.txt").read_text() == "keep"
+    assert load(folder).model.config.aspect_attention == "bernoulli"

@@ -1,0 +1,96 @@
+import json
+
+import pytest
+from safetensors.torch import load_file
+
+from modeling_heat import load
+
+from ..support import EXAMPLE, kill_when, launch_two_processes, needs_corpora, read_csv, toy_rows, write_csv
+
+SMALL = ["--recipe", "fast", "--static_vectors", "random", "--set", "hidden_size=8", "--set", "projection_size=8"]
+
+
+def weights(folder):
+    return (folder / "model.safetensors").read_bytes()
+
+
+def record(folder):
+    return json.loads((folder / "training_run.json").read_bytes())
+
+
+@pytest.fixture
+def small(toy_file):
+    return ["train", "--train_file", toy_file, *SMALL]
+
+
+def test_a_killed_run_goes_on_to_the_same_weights(command, small, tmp_path):
+    flags = [*small, "--num-train-epochs", 5, "--output_dir"]
+    command(*flags, tmp_path / "whole")
+    kill_when(lambda: any(tmp_path.glob("cut/checkpoint-*/trainer_state.json")), *flags, tmp_path / "cut")
+    assert not (tmp_path / "cut" / "config.json").exists()
+    assert "Going on from" in command(*flags, tmp_path / "cut").err
+    assert weights(tmp_path / "cut") == weights(tmp_path / "whole")
+    assert {path.suffix for path in (tmp_path / "cut").iterdir()} == {".json", ".md", ".py", ".safetensors"}
+
+
+def test_a_model_is_replaced_only_when_asked(command, refusal, small, tmp_path):
+    flags = [*small, "--max_steps", 2, "--output_dir", tmp_path]
+    command(*flags)
+    first = weights(tmp_path)
+    assert "--overwrite" in refusal(*flags, "--seed", 1) and weights(tmp_path) == first
+    command(*flags, "--seed", 1, "--overwrite")
+    assert weights(tmp_path) != first
+
+
+def test_the_best_epoch_is_kept(command, small, tmp_path):
+    """With "best" turned upside down, the kept epoch is not the last."""
+    flags = ["--metric_for_best_model", "accuracy", "--greater_is_better", "false", "--learning_rate", 0.03]
+    log = command(*small, *flags, "--num_train_epochs", 9, "--output_dir", tmp_path).err
+    seen = [float(part.split("'")[0]) for part in log.split("'eval_accuracy': '")[1:]]
+    assert record(tmp_path)["scores"]["validation"]["accuracy"] == pytest.approx(min(seen), abs=1e-3)
+    assert min(seen) < seen[-1]
+
+
+def test_two_processes_count_each_row_once_and_write_one_model(small, tmp_path, free_port):
+    validation = write_csv(tmp_path / "v.csv", [("text", "aspect", "label", "term"), *toy_rows(7, seed=1)])
+    flags = [*small[1:], "--validation_file", validation, "--num_train_epochs", 2, "--output_dir", tmp_path / "model"]
+    done = launch_two_processes("train.py", *flags, port=free_port)
+    run = record(tmp_path / "model")
+    assert run["settings"]["world_size"] == 2
+    assert run["scores"]["validation"]["opinions"] == len(read_csv(validation))
+    assert done.stdout.count("Saved the model") == 1
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["model", "v.csv"]
+    assert len(load(tmp_path / "model")(EXAMPLE, ["food"])) == 1
+
+
+def test_adapting_takes_new_aspects_and_labels(command, trained, tmp_path):
+    renamed = {"positive": "Happy", "negative": "angry", "neutral": "calm"}
+    rows = [(text, f"our {aspect}", renamed[label]) for text, aspect, label, _ in toy_rows(150, seed=2)]
+    file = write_csv(tmp_path / "own.csv", [("text", "aspect", "label"), *rows])
+    flags = ["--model", trained("static"), "--learning_rate", 0.02, "--output_dir", tmp_path / "own"]
+    shown = command("train", "--train_file", file, *flags).out
+    assert "validation, before" in shown and "validation, after" in shown
+    results = load(tmp_path / "own")(EXAMPLE)
+    assert {one["aspect"]: one["label"] for one in results} == {"our food": "happy", "our service": "angry"}
+
+
+@needs_corpora
+@pytest.mark.parametrize("dataset", ["rest15-reviews", "rest14-terms", "phone16-zh"])
+def test_corpora_of_each_kind_train(command, dataset, tmp_path):
+    command("train", "--dataset", dataset, *SMALL, "--max_steps", 3, "--skip_test", "--output_dir", tmp_path)
+    assert record(tmp_path)["scores"].keys() == {"validation"} and record(tmp_path)["adapted_from"] is None
+    assert all(value.isfinite().all() for value in load_file(tmp_path / "model.safetensors").values())
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--recipe", "quick"], "Unknown recipe 'quick'. Choose one of"),
+        (["--set", "hiden_size=3"], "Did you mean hidden_size?"),
+        (["--label_smoothing_factor", "0.1"], "joint loss"),
+        (["--labels", "positive,negative"], "unknown label 'neutral'. Use one of positive, negative"),
+        (["--private"], "Add --push_to_hub"),
+    ],
+)
+def test_mistakes_are_named(refusal, small, tmp_path, flags, message):
+    assert message in refusal(*small, *flags, "--output_dir", tmp_path)
