@@ -1,5 +1,6 @@
 """What a HEAT checkpoint is made of."""
 
+from copy import deepcopy
 from typing import Any
 
 from transformers import AutoConfig, PreTrainedConfig
@@ -22,7 +23,14 @@ _CHOICES = {
     "sentiment_loss": ("paper", "cross_entropy"),
 }
 _LEAST = {"vocab_size": 1, "static_size": 0, "projection_size": 0, "hidden_size": 1, "max_passage_tokens": 8}
-_FRACTIONS = ("dropout", "word_dropout", "aspect_loss_weight", "l2_weight", "lexical_loss_weight", "mention_threshold")
+_FRACTIONS = (
+    "dropout",
+    "static_dropout",
+    "aspect_loss_weight",
+    "l2_weight",
+    "lexical_loss_weight",
+    "mention_threshold",
+)
 _SWITCHES = ("freeze_static", "freeze_encoder", "bidirectional", "detects_mentions", "tags_terms")
 
 
@@ -42,6 +50,8 @@ class HeatConfig(PreTrainedConfig):
         detects_mentions: Say whether an aspect is spoken of. Needs guided attention.
         tags_terms: Score each token as a term on its own, so that there may be several or none.
             Needs guided attention.
+        dropout: On the token vectors and before the classifier.
+        static_dropout: On the static vectors, before they are projected.
         aspect_loss_weight: λ of equation 20.
         l2_weight: λ' of equation 20.
         sentiment_loss: `paper` (equation 19) or `cross_entropy`.
@@ -72,7 +82,7 @@ class HeatConfig(PreTrainedConfig):
     detects_mentions: bool = False
     tags_terms: bool = False
     dropout: float = 0.0
-    word_dropout: float = 0.0
+    static_dropout: float = 0.0
     aspect_loss_weight: float = 0.5
     l2_weight: float = 0.001
     sentiment_loss: str = "paper"
@@ -94,7 +104,7 @@ class HeatConfig(PreTrainedConfig):
         # installed. Only the copy of this class that was loaded as remote code needs it.
         kwargs.pop("custom_pipelines", None)
         if __name__.startswith("transformers_modules."):
-            kwargs["custom_pipelines"] = _PIPELINES
+            kwargs["custom_pipelines"] = deepcopy(_PIPELINES)  # `pipeline` edits it in place
         super().__post_init__(**kwargs)
         self.label2id = {label: index for index, label in enumerate(self.labels)}
         self.check()
@@ -141,4 +151,4 @@ class HeatConfig(PreTrainedConfig):
         settings = super().to_dict()
         if settings.get("encoder_config"):
             settings["encoder_config"].pop("_name_or_path", None)
-        return {**settings, "auto_map": dict(_AUTO_MAP), "custom_pipelines": _PIPELINES}
+        return {**settings, "auto_map": dict(_AUTO_MAP), "custom_pipelines": deepcopy(_PIPELINES)}

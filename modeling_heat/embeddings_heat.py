@@ -38,6 +38,10 @@ class TokenVectors(nn.Module):
         """The context-free vector of each token."""
         return self.encoder.get_input_embeddings() if self.encoder is not None else self.static
 
+    def unit_vectors(self, input_ids: Tensor) -> Tensor:
+        """Each token's context-free vector at length one. No gradient reaches the table through it."""
+        return F.normalize(self.table(input_ids).detach(), dim=-1)
+
     def freeze(self) -> None:
         if self.static is not None and self.config.freeze_static:
             self.static.requires_grad_(False)
@@ -53,8 +57,8 @@ class TokenVectors(nn.Module):
         parts = []
         if self.static is not None:
             static = self.static(input_ids)
-            if self.training and self.config.word_dropout:
-                static = static * (torch.rand_like(static[..., :1]) >= self.config.word_dropout)
+            if self.training and (rate := self.config.static_dropout):  # on a CPU, faster than F.dropout
+                static = static * torch.rand_like(static).ge_(rate).div_(max(1 - rate, 1e-6))
             parts.append(self.projection(static))
         if self.encoder is not None:
             frozen = self.config.freeze_encoder

@@ -230,9 +230,7 @@ class HeatModel(PreTrainedModel):
         """Equations 6 and 10: read each text once."""
         mask = attention_mask.bool()
         tokens = self.dropout(self.tokens(input_ids, attention_mask))
-        words = None
-        if self.config.aspect_encoding == "words" or self.config.lexical_loss_weight:
-            words = F.normalize(self.tokens.table(input_ids).detach(), dim=-1)
+        words = self.tokens.unit_vectors(input_ids) if self.config.aspect_encoding == "words" else None
         with torch.autocast(tokens.device.type, enabled=False):
             states = self.grus(tokens, mask)
         return Texts(mask, tokens, words, states[0], states[-1])
@@ -334,7 +332,7 @@ class HeatModel(PreTrainedModel):
                 targets = label_targets(labels, self.config.num_labels)
                 loss = self._joint_loss(
                     self._aspect_loss(texts, located, pairs, term_labels, mention_labels),
-                    self._sentiment_loss(texts, verdicts, pairs[judged], located.mention_logits[judged], targets),
+                    self._sentiment_loss(input_ids, verdicts, pairs[judged], located.mention_logits[judged], targets),
                 )
         output = HeatOutput(
             loss=loss,
@@ -371,7 +369,7 @@ class HeatModel(PreTrainedModel):
         return loss
 
     def _sentiment_loss(
-        self, texts: Texts, verdicts: Verdicts, pairs: Tensor, mention_logits: Tensor, targets: Tensor
+        self, input_ids: Tensor, verdicts: Verdicts, pairs: Tensor, mention_logits: Tensor, targets: Tensor
     ) -> Tensor:
         """Equation 19, on each question's passages merged."""
         weights = torch.ones_like(mention_logits)
@@ -386,8 +384,8 @@ class HeatModel(PreTrainedModel):
         if self.config.lexical_loss_weight:
             # A departure. An encoder spreads an opinion over all tokens, which leaves the attention free to
             # rest on any. Here the attended words must carry the verdict without their context.
-            assert texts.words is not None
-            votes = self.lexical_classifier(texts.words * texts.words.shape[-1] ** 0.5)  # (B, T, K)
+            words = self.tokens.unit_vectors(input_ids)
+            votes = self.lexical_classifier(words * words.shape[-1] ** 0.5)  # (B, T, K)
             loss = loss + self.config.lexical_loss_weight * loss_of(pool(verdicts.attention, votes[pairs[:, 0]]))
         return loss
 

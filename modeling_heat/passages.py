@@ -75,13 +75,13 @@ def encode_passages(texts: Sequence[str], tokenizer: HeatTokenizer, config: Heat
     Only a model that detects mentions can tell which sentences speak of an aspect. Any other reads as
     much of a text at once as it can.
     """
-    backend, limit = tokenizer.plain_backend(), config.max_passage_tokens
+    backend, limit, sentences = tokenizer.plain_backend(), config.max_passage_tokens, config.detects_mentions
     specials = backend.num_special_tokens_to_add(False)
     texts = [encodable(text) for text in texts]
     pending = [
         (owner, start, end)
         for owner, text in enumerate(texts)
-        for start, end in split_passages(text, config.detects_mentions, limit * _CHARACTERS_PER_TOKEN)
+        for start, end in split_passages(text, sentences, limit * _CHARACTERS_PER_TOKEN)
     ]
     found = []
     while pending:

@@ -2,8 +2,10 @@ import os
 import socket
 from typing import NamedTuple
 
-os.environ["HF_HUB_OFFLINE"] = "1"  # before the Hub's libraries are imported
-os.environ["TOKENIZERS_PARALLELISM"] = "false"
+from .hub.loopback import HUB
+
+# Set before the Hub's libraries are imported, so that no test can reach a real Hub.
+os.environ.update(HF_ENDPOINT=HUB.url, HF_HUB_OFFLINE="1", TOKENIZERS_PARALLELISM="false")
 
 import pytest
 import torch

@@ -67,7 +67,7 @@ def taught_texts(
     opinion_words = sorted(set(opinion_words))  # rare words as often as common ones
     bases = _short(originals, 22) * 2 + _short(parts, _SHORT)
     variants = _draw(size // 2, lambda: augmentation.negate(random.choice(bases), random))
-    variants += _draw(3 * size, lambda: augmentation.reword(random.choice(bases), vocabulary, opinion_words, random))
+    variants += _draw(2 * size, lambda: augmentation.reword(random.choice(bases), vocabulary, opinion_words, random))
     return originals, parts + teach(teacher, variants)
 
 

@@ -21,7 +21,7 @@ from .run import has_fast_bf16, train
 from .union import held_out, load_union
 
 SEED = 0
-REPEATS = 6  # of each labelled text, in the student's one pass
+REPEATS = 5  # of each labelled text, in the student's one pass
 
 
 def student_data(union: LabelledData, recipe: Recipe, work_dir: Path, data_dir: DataDir) -> LabelledData:

@@ -77,7 +77,8 @@ def read_vectors(path: Path) -> Iterator[tuple[str, np.ndarray]]:
     size = number = count = 0
     try:
         with opener(path, "rt", encoding="utf-8-sig", newline="\n") as lines:
-            for number, line in enumerate(lines, 1):
+            for line in lines:
+                number += 1
                 fields = [field for field in line.rstrip("\r\n").replace("\t", " ").split(" ") if field]
                 if not fields or (not size and len(fields) == 2 and all(map(str.isdecimal, fields))):
                     continue  # word2vec's header

@@ -26,8 +26,8 @@ PAPER_MODELS = {"AT-BiGRU": "none", "HEAT-BiGRU": "softmax", "HEATB-BiGRU": "ber
 ABLATIONS: dict[str, dict[str, Any]] = {
     "no-aspect-attention": {"aspect_attention": "none", "location_mask": "none"},
     "unguided-paper-mask": {"aspect_attention": "softmax", "location_mask": "paper"},
-    "guided-no-mask": {"location_mask": "none"},
-    "guided-paper-mask": {"location_mask": "paper"},
+    "guided-no-mask": {"aspect_attention": "guided", "location_mask": "none"},
+    "guided-paper-mask": {"aspect_attention": "guided", "location_mask": "paper"},
 }
 MULTILINGUAL = {
     "encoder": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",

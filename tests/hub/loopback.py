@@ -15,6 +15,9 @@ class Hub(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
+        self.empty()
+
+    def empty(self):
         self.files, self.private, self.commits, self.requests = {}, {}, [], []
         self.failing = False
 
@@ -80,3 +83,6 @@ class Handler(BaseHTTPRequestHandler):
         return self.reply({"id": repo, "sha": COMMIT, "private": hub.private[repo], "siblings": siblings})
 
     do_HEAD = do_GET
+
+
+HUB = Hub()

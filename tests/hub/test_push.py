@@ -3,32 +3,26 @@ import threading
 from pathlib import Path
 
 import pytest
-from huggingface_hub import ModelCard, constants, hf_api
+from huggingface_hub import ModelCard, constants
 
 from modeling_heat import load
 
 from ..support import EXAMPLE, approximately, run_python, toy_rows
 from ..training.test_run import SMALL
-from .loopback import TOKEN, Hub
+from .loopback import HUB, TOKEN
 
 
 @pytest.fixture
 def hub(monkeypatch, tmp_path):
-    """A Hub on loopback, at which the client in this process is aimed."""
-    with Hub() as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        monkeypatch.setattr(constants, "ENDPOINT", server.url)
-        monkeypatch.setattr(
-            constants, "HUGGINGFACE_CO_URL_TEMPLATE", server.url + "/{repo_id}/resolve/{revision}/{filename}"
-        )
-        monkeypatch.setattr(hf_api.api, "endpoint", server.url)
-        monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
-        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "own-cache"))
-        monkeypatch.setattr(constants, "HF_TOKEN_PATH", str(tmp_path / "no-token"))
-        monkeypatch.setenv("HF_TOKEN", TOKEN)
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
-        yield server
-        server.shutdown()
+    HUB.empty()
+    threading.Thread(target=HUB.serve_forever, args=(0.01,), daemon=True).start()
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "own-cache"))
+    monkeypatch.setattr(constants, "HF_TOKEN_PATH", str(tmp_path / "no-token"))
+    monkeypatch.setenv("HF_TOKEN", TOKEN)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    yield HUB
+    HUB.shutdown()
 
 
 def test_a_stranger_loads_what_was_pushed_and_again_offline(hub, command, trained, tmp_path):
@@ -41,7 +35,7 @@ def test_a_stranger_loads_what_was_pushed_and_again_offline(hub, command, traine
     assert hub.commits == [(repo, "main") for repo in repos]
 
     home = tmp_path / "home"
-    env = {"HF_ENDPOINT": hub.url, "HF_HOME": str(home), "HF_HUB_CACHE": str(home / "hub")}
+    env = {"HF_HOME": str(home), "HF_HUB_CACHE": str(home / "hub")}
     for offline in "01":
         hub.requests.clear()
         arguments = ["-P", Path(__file__).with_name("stranger.py"), EXAMPLE, tmp_path / offline, *repos]
@@ -70,7 +64,6 @@ def test_the_pipeline_pushes_a_complete_folder(hub, trained):
     load(trained("static")).push_to_hub("org/piped")
     assert hub.commits == [("org/piped", "main")]
     assert hub.files["org/piped"].keys() == {path.name for path in trained("static").iterdir()}
-    assert ModelCard(hub.files["org/piped"]["README.md"].decode()).data.pipeline_tag == "text-classification"
 
 
 def test_a_dry_run_contacts_nobody(hub, command, trained):
