@@ -27,6 +27,7 @@ from .errors import HeatError
 from .losses import (
     bernoulli_aspect_loss,
     binary_losses,
+    evidence_loss,
     label_targets,
     merge_passages,
     sentiment_loss,
@@ -206,6 +207,8 @@ class HeatModel(PreTrainedModel):
         self.classifier = nn.Linear(d + state_size, config.num_labels)
         if config.lexical_loss_weight:
             self.lexical_classifier = nn.Linear(table_size, config.num_labels)
+        if config.evidence_loss_weight:
+            self.word_classifier = nn.Linear(table_size, config.num_labels)
         self.register_buffer("mention_scale", torch.ones(1))  # set by calibration
         self.post_init()
         self.tokens.freeze()
@@ -375,18 +378,27 @@ class HeatModel(PreTrainedModel):
         weights = torch.ones_like(mention_logits)
         if self.config.detects_mentions:
             weights = mention_logits.detach().sigmoid().square().clamp_min(1e-12)
+        question = pairs[:, 2]
+        shares = weights / weights.new_zeros(len(targets)).index_add(0, question, weights)[question]
 
         def loss_of(logits: Tensor) -> Tensor:
-            merged = merge_passages(logits.softmax(-1), weights, pairs[:, 2], len(targets))
+            merged = merge_passages(logits.softmax(-1), shares, question, len(targets))
             return sentiment_loss(merged, targets, self.config.sentiment_loss)
 
-        loss = loss_of(verdicts.logits)
-        if self.config.lexical_loss_weight:
-            # A departure. An encoder spreads an opinion over all tokens, which leaves the attention free to
-            # rest on any. Here the attended words must carry the verdict without their context.
+        def votes(classifier: nn.Module) -> Tensor:
             words = self.tokens.unit_vectors(input_ids)
-            votes = self.lexical_classifier(words * words.shape[-1] ** 0.5)  # (B, T, K)
-            loss = loss + self.config.lexical_loss_weight * loss_of(pool(verdicts.attention, votes[pairs[:, 0]]))
+            return classifier(words * words.shape[-1] ** 0.5)[pairs[:, 0]]  # (J, T, K)
+
+        loss = loss_of(verdicts.logits)
+        if self.config.lexical_loss_weight:  # a departure: the attended words must give the verdict without context
+            lexical = loss_of(pool(verdicts.attention, votes(self.lexical_classifier)))
+            loss = loss + self.config.lexical_loss_weight * lexical
+        if self.config.evidence_loss_weight:
+            shares = shares * targets[question].sum(-1)  # none where the label is unknown
+            each = evidence_loss(
+                verdicts.attention, verdicts.location_mask, votes(self.word_classifier), targets[question]
+            )
+            loss = loss + self.config.evidence_loss_weight * (shares * each).sum() / shares.sum().clamp_min(1)
         return loss
 
     def _joint_loss(self, aspect: Tensor, sentiment: Tensor) -> Tensor:

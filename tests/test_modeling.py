@@ -23,7 +23,8 @@ PAPER = {
 }
 VARIANTS = PAPER | {
     "guided": GUIDED,
-    "words": GUIDED | {"aspect_encoding": "words", "lexical_loss_weight": 0.3, "projection_size": 5},
+    "words": GUIDED | {"aspect_encoding": "words", "projection_size": 5},
+    "further losses": GUIDED | {"lexical_loss_weight": 0.3, "evidence_loss_weight": 0.3},
     "contextual": GUIDED | {"static_size": 0, "encoder_config": tiny_encoder_config()},
     "joined": {"encoder_config": tiny_encoder_config("roberta")},
 }

@@ -12,6 +12,7 @@ from safetensors.torch import load_file, save_file
 from ..checkpoint import RUN_FILE, replacing_folder
 from ..data.corpora import DataDir
 from ..data.examples import LabelledData, without_texts
+from ..hub.record import read_record
 from ..loading import load
 from .augmentation import Vocabulary
 from .building import build_model
@@ -22,6 +23,10 @@ from .union import held_out, load_union
 
 SEED = 0
 REPEATS = 5  # of each labelled text, in the student's one pass
+METHOD = (
+    "They were made from {:,} human-labelled sentences by repeating, cutting, joining, negating and rewording them. "
+    "A RoBERTa-base teacher scored them all, and sentences whose sentiment may have changed are model-labelled."
+)
 
 
 def student_data(union: LabelledData, recipe: Recipe, work_dir: Path, data_dir: DataDir) -> LabelledData:
@@ -49,6 +54,8 @@ def build_starter(work_dir: Path, destination: Path, data_dir: DataDir = None) -
         recipe = load_recipe("starter-student")
         train(student_data(union, recipe, work_dir, data_dir), recipe, work_dir / "student")
     store_compactly(work_dir / "student", destination)
+    record = read_record(destination) | {"method": METHOD.format(len(union.train))}
+    (destination / RUN_FILE).write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
 
 
 def store_compactly(source: Path, destination: Path) -> None:

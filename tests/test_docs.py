@@ -1,0 +1,64 @@
+"""The examples in the docs, run as they are written. Training is cut short."""
+
+import re
+import shlex
+
+from modeling_heat import load
+from scripts.benchmarks.publish import PAGES
+from scripts.benchmarks.tables import filled
+
+from .support import EXAMPLE, ROOT, needs_corpora, read_csv, run_python
+
+
+def blocks(language, page="README.md"):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
+
+
+def commands(start):
+    """The arguments of the README's commands that begin with `start`."""
+    lines = [line.split(" && ")[-1].removeprefix(".venv/bin/") for line in "".join(blocks("bash")).splitlines()]
+    return [shlex.split(line)[1:] for line in lines if line.startswith(start)]
+
+
+def words(output):
+    return re.findall(r"[^\s─]+", output)
+
+
+def test_the_readmes_commands(command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    outputs = {
+        arguments[0]: command(*arguments, *["--max_steps", 2] * (arguments[0] == "train")).out
+        for arguments in commands("heat-absa")
+        if "--dataset" not in arguments
+    }
+    assert list(outputs) == ["predict", "analyze", "train", "export", "push"]
+    assert words(outputs["predict"]) == words(blocks("text")[0])
+    assert len({row["id"] for row in read_csv(tmp_path / "results.csv")}) == len(
+        read_csv(ROOT / "examples/reviews.csv")
+    )
+    assert load("runs/clothes-int8").model.config.aspects == ["delivery", "fabric", "fit"]
+
+
+@needs_corpora
+def test_the_readmes_training_on_semeval(command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "scripts").symlink_to(ROOT / "scripts")
+    (launch,), (evaluate,) = commands("accelerate"), commands("heat-absa evaluate")
+    shortened = ["--static_vectors", "random", "--num_train_epochs", 1]
+    trained = run_python("-m", "accelerate.commands.accelerate_cli", *launch, *shortened).stdout
+    assert words(trained.partition("\ntest")[2])[:3] == words(command(*evaluate).out.partition("\nrest14")[2])[:3]
+    assert [result["aspect"] for result in load("runs/rest14")(EXAMPLE, ["food"])] == ["food"]
+
+
+def test_the_python_examples(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec(blocks("python")[0], {})
+    assert capsys.readouterr().out == blocks("text")[1]
+    for example in blocks("python", "docs/python.md"):
+        exec(example, {})
+
+
+def test_tables_show_the_committed_results():
+    for page in PAGES:
+        assert page.read_text(encoding="utf-8") == filled(page.read_text(encoding="utf-8")), page.name

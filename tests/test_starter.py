@@ -1,0 +1,53 @@
+"""The bundled model, on the kinds of input that trip aspect-sentiment tools."""
+
+import pytest
+import torch
+
+from modeling_heat.data.corpora import load_corpus
+from modeling_heat.evaluation.scoring import score
+from modeling_heat.hub.record import read_record
+from modeling_heat.loading import STARTER
+
+from .support import EXAMPLE, needs_corpora
+
+REPEATED = "The first burger was delicious, but the second burger was awful."
+CASES = {
+    "implicit aspect": (EXAMPLE, {"food": "positive", "service": "negative"}),
+    "two terms": ("Lovely garden, terrible wine.", {"garden": "positive", "wine": "negative"}),
+    "not mentioned": ("The steak was tough.", {"food": "negative", "wifi": None, "service": None}),
+    "never trained on": ("The bed was very comfortable.", {"bed": "positive", "elevator": None}),
+    "inside another word": ("The steak is dry but the tea is wonderful.", {"tea": "positive", "steak": "negative"}),
+    "symbols and blanks": ("   >>> YES <<< Anna ’ s noodles were excellent", {"food": "positive"}),
+    "emoji and numbers": ("Version 3 🎉🎉 the screen is superb, 5/5", {"screen": "positive"}),
+    "negation": ("The waiters were not helpful.", {"service": "negative"}),
+    "past the length limit": ("We went there on a Sunday. " * 200 + "The staff were rude.", {"service": "negative"}),
+    "blank": (" \t", {"food": None}),
+}
+
+
+@pytest.mark.parametrize("kind", CASES)
+def test_cases(starter, kind):
+    text, expected = CASES[kind]
+    results = starter(text, list(expected))
+    assert {result["aspect"]: result["label"] for result in results} == expected
+    for result in results:
+        assert bool(result["evidence"]) == bool(result["label"])
+        assert all(text[span["start"] : span["end"]] == span["text"] for span in result["terms"] + result["evidence"])
+
+
+def test_a_span_means_that_occurrence(starter):
+    spans = [{"start": start, "end": start + 6} for start in (REPEATED.index("burger"), REPEATED.rindex("burger"))]
+    results = starter(REPEATED, spans)
+    assert [result["label"] for result in results] == ["positive", "negative"]
+    assert [result["terms"][0]["start"] for result in results] == [span["start"] for span in spans]
+
+
+def test_it_is_small_and_runs_in_fp32(starter):
+    assert sum(file.stat().st_size for file in STARTER.iterdir()) < 50_000_000
+    assert {value.dtype for value in starter.model.parameters()} == {torch.float32}
+
+
+@needs_corpora
+def test_the_recorded_figures_are_this_models(starter):
+    accuracy = score(starter, load_corpus("rest14").test)["accuracy"]
+    assert accuracy == pytest.approx(read_record(STARTER)["benchmarks"]["rest14"]["accuracy"], abs=0.003)
