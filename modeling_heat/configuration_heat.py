@@ -29,7 +29,6 @@ _FRACTIONS = (
     "aspect_loss_weight",
     "l2_weight",
     "lexical_loss_weight",
-    "evidence_loss_weight",
     "mention_threshold",
 )
 _SWITCHES = ("freeze_static", "freeze_encoder", "bidirectional", "detects_mentions", "tags_terms")
@@ -57,7 +56,6 @@ class HeatConfig(PreTrainedConfig):
         l2_weight: λ' of equation 20.
         sentiment_loss: `paper` (equation 19) or `cross_entropy`.
         lexical_loss_weight: Of the loss by which the attended words must give the verdict without context.
-        evidence_loss_weight: Of the loss that draws the sentiment attention to opinion words.
         initializer_range: New weights are uniform within this bound; None scales it by fan-in.
         mention_threshold: The pipeline's default for "the text speaks of this aspect".
         max_passage_tokens: Longer passages are split, never cut.
@@ -89,7 +87,6 @@ class HeatConfig(PreTrainedConfig):
     l2_weight: float = 0.001
     sentiment_loss: str = "paper"
     lexical_loss_weight: float = 0.0
-    evidence_loss_weight: float = 0.0
     initializer_range: float | None = 0.1
     mention_threshold: float = 0.5
     max_passage_tokens: int = 512

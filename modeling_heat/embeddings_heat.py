@@ -1,5 +1,7 @@
 """The network's inputs as vectors: tokens (X in the paper) and aspects (φ)."""
 
+from typing import cast
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -36,7 +38,8 @@ class TokenVectors(nn.Module):
     @property
     def table(self) -> nn.Embedding:
         """The context-free vector of each token."""
-        return self.encoder.get_input_embeddings() if self.encoder is not None else self.static
+        table = self.encoder.get_input_embeddings() if self.encoder is not None else self.static
+        return cast(nn.Embedding, table)
 
     def unit_vectors(self, input_ids: Tensor) -> Tensor:
         """Each token's context-free vector at length one. No gradient reaches the table through it."""

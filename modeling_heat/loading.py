@@ -85,5 +85,6 @@ def load(
     if exported or backend == "onnx":
         from .runtime.session import OnnxModel
 
-        return AspectSentimentPipeline(OnnxModel.open(folder, device and _device(device)), tokenizer, device="cpu")
+        runner = OnnxModel.open(folder, None if device is None else _device(device))
+        return AspectSentimentPipeline(runner, tokenizer, device="cpu")
     return AspectSentimentPipeline(HeatModel.from_pretrained(folder), tokenizer, device=_device(device))

@@ -6,7 +6,6 @@ from torch.nn import functional as F
 
 UNKNOWN = -100  # a label that nobody gave; it contributes no loss
 _TINY = 1e-7
-_EVIDENCE_POWER = 6  # how much a word's likelihood counts against its distance
 
 
 def softmax_aspect_loss(attention: Tensor, terms: Tensor) -> Tensor:
@@ -41,18 +40,6 @@ def label_targets(labels: Tensor, count: int) -> Tensor:
         return labels
     labels = labels.reshape(-1)
     return F.one_hot(labels.masked_fill(labels == UNKNOWN, count), count + 1)[:, :count].float()
-
-
-def evidence_loss(attention: Tensor, location: Tensor, votes: Tensor, targets: Tensor) -> Tensor:
-    """For each pair (J,): draw αs to the words near the aspect that, alone, suggest its label (not in the paper).
-
-    `votes` (J, T, K) are each word's logits without its context. They learn which labels a word is found
-    near, and never from αs, which could otherwise use "the" as a code for "positive".
-    """
-    likelihood = (votes.log_softmax(-1) * targets[:, None]).sum(-1)  # (J, T)
-    near = F.normalize(location.detach().sqrt(), p=1, dim=-1)
-    wanted = (near.log() + _EVIDENCE_POWER * likelihood.detach()).softmax(-1)
-    return -(near * likelihood).sum(-1) - (wanted * attention.clamp_min(1e-30).log()).sum(-1)
 
 
 def merge_passages(probabilities: Tensor, shares: Tensor, question: Tensor, count: int) -> Tensor:

@@ -27,7 +27,6 @@ from .errors import HeatError
 from .losses import (
     bernoulli_aspect_loss,
     binary_losses,
-    evidence_loss,
     label_targets,
     merge_passages,
     sentiment_loss,
@@ -176,6 +175,7 @@ class HeatModel(PreTrainedModel):
 
     config_class = HeatConfig
     config: HeatConfig
+    mention_scale: Tensor
     base_model_prefix = "heat"
     accepts_loss_kwargs = False
     _supports_sdpa = True
@@ -204,11 +204,9 @@ class HeatModel(PreTrainedModel):
             else AspectWords(table_size, aspect_size, config.pad_token_id)
         )
         self.sentiment_scores = AdditiveScores(d + state_size * self.hierarchical, state_size, d)
-        self.classifier = nn.Linear(d + state_size, config.num_labels)
+        self.classifier = nn.Linear(d + state_size, len(config.labels))
         if config.lexical_loss_weight:
-            self.lexical_classifier = nn.Linear(table_size, config.num_labels)
-        if config.evidence_loss_weight:
-            self.word_classifier = nn.Linear(table_size, config.num_labels)
+            self.lexical_classifier = nn.Linear(table_size, len(config.labels))
         self.register_buffer("mention_scale", torch.ones(1))  # set by calibration
         self.post_init()
         self.tokens.freeze()
@@ -332,7 +330,7 @@ class HeatModel(PreTrainedModel):
             verdicts = self.judge(texts, aspects, pairs[judged, 0], pairs[judged, 1], located.attention[judged])
             loss = None
             if labels is not None:
-                targets = label_targets(labels, self.config.num_labels)
+                targets = label_targets(labels, len(self.config.labels))
                 loss = self._joint_loss(
                     self._aspect_loss(texts, located, pairs, term_labels, mention_labels),
                     self._sentiment_loss(input_ids, verdicts, pairs[judged], located.mention_logits[judged], targets),
@@ -385,20 +383,13 @@ class HeatModel(PreTrainedModel):
             merged = merge_passages(logits.softmax(-1), shares, question, len(targets))
             return sentiment_loss(merged, targets, self.config.sentiment_loss)
 
-        def votes(classifier: nn.Module) -> Tensor:
-            words = self.tokens.unit_vectors(input_ids)
-            return classifier(words * words.shape[-1] ** 0.5)[pairs[:, 0]]  # (J, T, K)
-
         loss = loss_of(verdicts.logits)
-        if self.config.lexical_loss_weight:  # a departure: the attended words must give the verdict without context
-            lexical = loss_of(pool(verdicts.attention, votes(self.lexical_classifier)))
-            loss = loss + self.config.lexical_loss_weight * lexical
-        if self.config.evidence_loss_weight:
-            shares = shares * targets[question].sum(-1)  # none where the label is unknown
-            each = evidence_loss(
-                verdicts.attention, verdicts.location_mask, votes(self.word_classifier), targets[question]
-            )
-            loss = loss + self.config.evidence_loss_weight * (shares * each).sum() / shares.sum().clamp_min(1)
+        if self.config.lexical_loss_weight:
+            # A departure. An encoder spreads an opinion over all tokens, which leaves the attention free to
+            # rest on any. Here the attended words must carry the verdict without their context.
+            words = self.tokens.unit_vectors(input_ids)
+            votes = self.lexical_classifier(words * words.shape[-1] ** 0.5)  # (B, T, K)
+            loss = loss + self.config.lexical_loss_weight * loss_of(pool(verdicts.attention, votes[pairs[:, 0]]))
         return loss
 
     def _joint_loss(self, aspect: Tensor, sentiment: Tensor) -> Tensor:

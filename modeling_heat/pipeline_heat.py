@@ -46,8 +46,8 @@ class Judged(NamedTuple):
 class AspectSentimentPipeline(Pipeline):
     """Sentiment for each aspect of a text, with the words behind it: `pipeline("aspect-sentiment")`."""
 
-    _load_tokenizer = True
-    _load_processor = _load_image_processor = _load_video_processor = _load_feature_extractor = False
+    _load_tokenizer: Any = True
+    _load_processor = _load_image_processor = _load_video_processor = _load_feature_extractor = False  # type: ignore[assignment]
     _pipeline_calls_generate = False
 
     model: Any
@@ -72,7 +72,7 @@ class AspectSentimentPipeline(Pipeline):
             raise HeatError(f"batch_size is {rows!r}; expected a whole number, 1 or more.")
         return ({"asked": read_aspects(options.pop("aspects"))} if "aspects" in options else {}), options, {}
 
-    def __call__(self, inputs: Any, aspects: Any = None, **options: Any) -> Any:
+    def __call__(self, inputs: Any, aspects: Any = None, **options: Any) -> Any:  # type: ignore[override]
         """Judge one text, or many.
 
         Args:

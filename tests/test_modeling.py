@@ -24,7 +24,7 @@ PAPER = {
 VARIANTS = PAPER | {
     "guided": GUIDED,
     "words": GUIDED | {"aspect_encoding": "words", "projection_size": 5},
-    "further losses": GUIDED | {"lexical_loss_weight": 0.3, "evidence_loss_weight": 0.3},
+    "lexical": GUIDED | {"lexical_loss_weight": 0.3},
     "contextual": GUIDED | {"static_size": 0, "encoder_config": tiny_encoder_config()},
     "joined": {"encoder_config": tiny_encoder_config("roberta")},
 }
@@ -135,6 +135,19 @@ def test_loss_follows_the_equations(variant, kind):
     theta = sum(value.square().sum().item() for name, value in model.named_parameters() if "static" not in name)
     expected = 0.3 * np.mean(aspect_losses) + 0.7 * np.mean(sentiment_losses) + 0.001 * theta  # 20
     assert model(**inputs(model), **targets()).loss.item() == pytest.approx(expected, rel=1e-5)
+
+
+def test_the_lexical_loss_judges_the_attended_words_without_context():
+    model = random_model(**VARIANTS["lexical"])
+    w, losses = {name: value.numpy() for name, value in model.state_dict().items()}, []
+    for text, aspect, label in zip(TEXTS, ASPECTS, LABELS, strict=True):
+        x = w["tokens.static.weight"][text]
+        pooled = by_hand(model, text, aspect)["sentiment_attention"] @ (x / np.sqrt((x**2).mean(1, keepdims=True)))
+        y, gold = softmax(w["lexical_classifier.weight"] @ pooled + w["lexical_classifier.bias"]), np.eye(3)[label]
+        losses.append(-np.log(np.where(gold, y, 1 - y)).sum())
+    with_it = model(**inputs(model), **targets()).loss.item()
+    model.config.lexical_loss_weight = 0.0
+    assert with_it - model(**inputs(model), **targets()).loss.item() == pytest.approx(0.15 * np.mean(losses), rel=1e-4)
 
 
 @pytest.mark.parametrize("variant", sorted(VARIANTS.keys() - {"AT-BiGRU"}))

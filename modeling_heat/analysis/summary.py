@@ -124,7 +124,8 @@ class Tally:
 
     def _count_terms(self, result: Result) -> None:
         """A term takes the label of its own passage, and counts once for a review."""
-        found, passages = {}, iter(result["mentions"])
+        found: dict[tuple[str, str], None] = {}
+        passages = iter(result["mentions"])
         passage = next(passages)
         for term in result["terms"]:
             while term["start"] >= passage["end"] and (following := next(passages, None)):

@@ -74,7 +74,7 @@ def adapt_model(
     changes = {**recipe.model, "id2label": dict(enumerate(data.labels)), "aspects": data.aspects}
     config = HeatConfig(**{**old.to_dict(), **changes, "language": data.language or old.language})
     model = HeatModel(config)
-    renamed = dict.fromkeys(("classifier.", "lexical_classifier.", "word_classifier."), (config.labels, old.labels))
+    renamed = dict.fromkeys(("classifier.", "lexical_classifier."), (config.labels, old.labels))
     if config.aspect_encoding == "table":
         renamed["aspects."] = ([*map(aspect_key, config.aspects)], [*map(aspect_key, old.aspects)])
     weights = base.state_dict()

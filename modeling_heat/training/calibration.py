@@ -38,8 +38,8 @@ def calibrate(model: HeatModel, outcomes: Sequence[Outcome]) -> None:
     ]
     probabilities, classes = map(np.array, zip(*verdicts, strict=True))
     scale = best_scale(np.log(probabilities.clip(1e-12)), classes)
-    model.classifier.weight *= scale
-    model.classifier.bias *= scale
+    model.classifier.weight.mul_(scale)
+    model.classifier.bias.mul_(scale)
 
     named = [one for one in outcomes if not (one.gold and one.gold["span"])]
     mentioned = np.array([one.gold is not None for one in named], bool)
@@ -47,5 +47,5 @@ def calibrate(model: HeatModel, outcomes: Sequence[Outcome]) -> None:
         scores = np.array([one.result["mention_score"] for one in named]).clip(1e-12, 1 - 1e-12)
         logits = np.log(scores / (1 - scores))
         scale = best_scale(np.stack([np.zeros_like(logits), logits], 1), mentioned.astype(int))
-        model.mention_scale *= scale
+        model.mention_scale.mul_(scale)
         model.config.mention_threshold = best_threshold(1 / (1 + np.exp(-scale * logits)), mentioned)

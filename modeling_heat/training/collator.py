@@ -22,9 +22,10 @@ class Collator:
     """
 
     def __init__(self, examples: Sequence[Example], tokenizer: HeatTokenizer, config: HeatConfig) -> None:
-        asked, targets, mentions, self.terms = [], [], [], {}
-        rows = dict(zip(config.labels, np.eye(config.num_labels).tolist(), strict=True))
-        nothing = [0.0] * config.num_labels
+        asked, mentions, self.terms = [], [], {}
+        targets: list[list[float]] = []
+        rows = dict(zip(config.labels, np.eye(len(config.labels)).tolist(), strict=True))
+        nothing = [0.0] * len(config.labels)
         for position, example in enumerate(examples):
             absent = example["absent"] if config.detects_mentions else []
             aspects = [one["span"] or one["aspect"] for one in example["opinions"]]

@@ -18,7 +18,8 @@ _GOLD_SHARE = 0.5  # of a target, where there is a human label beside the teache
 
 def teach(teacher: AspectSentimentPipeline, examples: Sequence[Example]) -> list[Example]:
     """The examples with the teacher's scores and evidence on each opinion."""
-    labels, taught = teacher.model.config.labels, []
+    labels = teacher.model.config.labels
+    taught: list[Example] = []
     for start in tqdm(range(0, len(examples), 1024), desc="Teacher"):
         chunk: list[Example] = [{**example, "absent": []} for example in examples[start : start + 1024]]
         results = iter(outcome.result for outcome in ask(teacher, chunk))

@@ -117,7 +117,7 @@ def train(
     if resume:
         say(f"Going on from {resume}.")
     with redirect_stdout(sys.stderr):  # the Trainer prints its progress
-        trainer.train(resume_from_checkpoint=resume and str(resume))
+        trainer.train(resume_from_checkpoint=str(resume) if resume else None)
 
     calibrate(model, trainer.outcomes(data.validation))
     for split, examples in (("validation", data.validation), ("test", data.test if test else [])):

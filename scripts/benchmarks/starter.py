@@ -44,7 +44,7 @@ def baseline(examples: Sequence[Example], label: Any, mentioned: Any) -> dict[st
         golds = [(one["aspect"], one) for one in example["opinions"]]
         for aspect, gold in (*golds, *((name, None) for name in example["absent"])):
             verdict = label(example["text"], aspect) if gold else None
-            result = {"label": verdict, "scores": {verdict: 1.0}, "terms": []}
+            result: dict[str, Any] = {"label": verdict, "scores": {verdict: 1.0}, "terms": []}
             outcomes.append(Outcome({**result, "mention_score": float(mentioned(example["text"], aspect))}, gold))
     return {name: value for name, value in figures(summarise(outcomes, 0.5)).items() if name != "term_f1"}
 
@@ -112,7 +112,8 @@ def linear_baseline(labelled: Sequence[Example], others: Sequence[Example]) -> d
         targets = [aspect not in example["absent"] for example in labelled]
         hits = fit([example["text"] for example in labelled], targets, "balanced").predict(texts)
         found |= {(text, aspect) for text, hit in zip(texts, hits, strict=True) if hit}
-    polarity = fit(*zip(*(row for row in opinions(labelled) if row[1]), strict=True), "balanced")  # type: ignore[call-arg]
+    questions, answers = zip(*(row for row in opinions(labelled) if row[1]), strict=True)
+    polarity = fit(questions, answers, "balanced")
     labels = dict(zip(asked, polarity.predict(asked).tolist(), strict=True))
     return baseline(others, lambda text, aspect: labels[f"{aspect} {text}"], lambda *pair: pair in found)
 

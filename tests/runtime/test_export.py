@@ -64,3 +64,4 @@ def test_mistakes_are_named(refusal, trained, exported, tmp_path):
     assert "is an ONNX export" in refusal("predict", "a", "--model", exported, "--backend", "torch")
     os.truncate(shutil.copytree(exported, tmp_path / "cut") / "model.onnx", 1000)
     assert "cut off or damaged" in refusal("predict", "a", "--model", tmp_path / "cut")
+    assert "device" in refusal("predict", "a", "--model", exported, "--device", "99")
