@@ -28,6 +28,7 @@ ABLATIONS: dict[str, dict[str, Any]] = {
     "unguided-paper-mask": {"aspect_attention": "softmax", "location_mask": "paper"},
     "guided-no-mask": {"aspect_attention": "guided", "location_mask": "none"},
     "guided-paper-mask": {"aspect_attention": "guided", "location_mask": "paper"},
+    "no-lexical-loss": {"lexical_loss_weight": 0.0},
 }
 MULTILINGUAL = {
     "encoder": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
@@ -59,10 +60,12 @@ def grid() -> Iterator[Run]:
                 yield Run("accurate", dataset, seed, "accurate")
         for system, attention in PAPER_MODELS.items():
             changes = {"model": {"aspect_attention": attention}}
-            for dataset in SEMEVAL + REVIEWS * (attention == "bernoulli"):
+            for dataset in SEMEVAL:
                 yield Run(system, dataset, seed, "paper", changes)
-            for dataset in SEMEVAL * (attention == "bernoulli"):
-                yield Run(system, dataset, seed, "paper", changes, binary=True)
+        for dataset in SEMEVAL:
+            yield Run("HEATB-BiGRU", dataset, seed, "paper", binary=True)
+        for dataset in REVIEWS:  # a review brings several aspects, and a corpus has few reviews
+            yield Run("HEATB-BiGRU", dataset, seed, "paper", {"training": {"per_device_train_batch_size": 8}})
         for system, settings in ABLATIONS.items():
             yield Run(system, "mams", seed, "fast", {"model": settings})
     for dataset in LANGUAGES:

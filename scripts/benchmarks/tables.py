@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from statistics import mean, stdev
 from typing import Any
 
+from modeling_heat.training.recipe import load_recipe
+
 from . import published
 from .accuracy import ABLATIONS, LANGUAGES, REVIEWS, SEMEVAL
 from .results import read
@@ -64,9 +66,12 @@ def paper() -> str:
 
 
 def ablations() -> str:
-    variants = {**ABLATIONS, "fast": {"aspect_attention": "guided", "location_mask": "sharp"}}
-    rows = ([*settings.values(), percent(seeds(name, "mams"))] for name, settings in variants.items())
-    return table(["aspect attention", "location mask", "accuracy"], rows)
+    names, fast = ("aspect_attention", "location_mask", "lexical_loss_weight"), load_recipe("fast").model
+    rows = (
+        [*(changes.get(name, fast[name]) for name in names), percent(seeds(system, "mams"))]
+        for system, changes in {**ABLATIONS, "fast": {}}.items()
+    )
+    return table([*(f"`{name}`" for name in names), "accuracy"], rows)
 
 
 def languages() -> str:
@@ -120,6 +125,19 @@ def evidence() -> str:
         for name, title in (("evidence", "evidence"), ("random", "random words"))
     )
     return table(["", "precision", "recall", "any overlap", "score lost on deletion", "verdicts changed"], rows)
+
+
+def lexical() -> str:
+    names, runs = ("accuracy", "precision", "score_drop"), read("starter")["lexical_ablation"]
+    rows = ([f"{name} the lexical loss", *figures_of([run], names)] for name, run in runs.items())
+    return table(["", "rest16 validation accuracy", "precision of evidence", "score lost on deletion"], rows)
+
+
+def training_times() -> str:
+    runs = {name: run for name, run in read("accuracy").items() if "/rest14/" in name}
+    systems = {"HEATB-BiGRU": "paper", "fast": "fast", "accurate": "accurate"}
+    seconds = ([run["seconds"] for name, run in runs.items() if name.startswith(f"{one}/")] for one in systems)
+    return table(["", *(f"`{one}`" for one in systems.values())], [["seconds", *(f"{min(s)}–{max(s)}" for s in seconds)]])
 
 
 def _rate(rate: float) -> str:
@@ -185,6 +203,8 @@ _TABLES = (
     hotels,
     adaptation,
     evidence,
+    lexical,
+    training_times,
     throughput,
     costs,
     headline,
