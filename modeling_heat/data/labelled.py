@@ -2,6 +2,7 @@
 
 import re
 import sys
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -50,7 +51,7 @@ class Cell(NamedTuple):
 
 def normal_label(cell: Any) -> str:
     """`Positive`, `POS` and ` positive ` are all `positive`; 4.0 is `4`."""
-    label = re.sub(r"^(-?\d+)\.0+$", r"\1", " ".join(str(cell).lower().split()))
+    label = re.sub(r"^(-?\d+)\.0+$", r"\1", " ".join(unicodedata.normalize("NFKC", str(cell)).lower().split()))
     return _SPELLINGS.get(label, label)
 
 

@@ -20,6 +20,7 @@ TEXT_NAMES = ("text", "review", "review text", "review body", "comment", "feedba
 
 Row = tuple[int, list[Any]]  # its number in the file, as a spreadsheet shows it, and its cells
 _HEAD_ROWS = 200
+_NO_DELIMITER = "\ud800"  # no decoded text holds it
 
 
 @dataclass
@@ -102,7 +103,7 @@ def read_table(path: Path, *, encoding: str | None = None, sheet: str | None = N
     start = "".join(head[:20]).lstrip()
     if not start:
         raise HeatError(f"{path.name} is empty. Give a file with at least one text.")
-    if "\0" in start[:1000]:
+    if start[:1000].count("\0") > 3:  # a stray one occurs in exports
         raise HeatError(f"{path.name} is not text. Save it as xlsx or as UTF-8 CSV.")
     if suffix in (".json", ".jsonl", ".ndjson") or re.match(r'\{\s*"|\[\s*[{"]', start):
         return from_records(path.name, _json_records(path, lines))
@@ -146,7 +147,7 @@ def _delimited(name: str, lines: Iterable[str], delimiter: str | None) -> Iterat
             raw.append(line)
             yield line
 
-    reader = csv.reader(remembered(), delimiter=delimiter or "\0", strict=True)
+    reader = csv.reader(remembered(), delimiter=delimiter or _NO_DELIMITER, strict=True)
     while True:
         number += 1
         raw.clear()
@@ -162,7 +163,7 @@ def _delimited(name: str, lines: Iterable[str], delimiter: str | None) -> Iterat
                     f"{name}, row {number}, opens a quotation mark that is not closed properly ({error}). "
                     'Close it, and double any " inside a cell.'
                 ) from error
-            row = raw[0].rstrip("\r\n").split(delimiter or "\0")  # a cell that merely begins with a quotation
+            row = raw[0].rstrip("\r\n").split(delimiter or _NO_DELIMITER)  # a cell that merely begins with a quotation
         yield number, row
 
 

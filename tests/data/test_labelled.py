@@ -15,7 +15,7 @@ LONG = [
     [FIRST, "Service", "NEG"],
     [SECOND, "price", " negative "],
 ]
-WIDE = [["review", "food", "service", "price"], [FIRST, "POS", "negative", ""], [SECOND, "", "", "Negative"]]
+WIDE = [["review", "food", "service", "price"], [FIRST, "POS", "ｎｅｇａｔｉｖｅ", ""], [SECOND, "", "", "Negative"]]
 
 
 def summary(examples):

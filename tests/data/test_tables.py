@@ -37,6 +37,12 @@ def test_one_review_a_line(tmp_path):
     assert cells(read_table(tmp_path / "a.txt")) == [[line] for line in lines]
 
 
+@pytest.mark.parametrize("width", [1, 2])
+def test_a_stray_nul_stays_in_its_cell(tmp_path, width):
+    rows = [["Fine\0 soup.", "1"][:width], ["Cold bread.", "2"][:width]]
+    assert cells(read_table(write_csv(tmp_path / "a.csv", [["text", "id"][:width], *rows]))) == rows
+
+
 def test_any_cells_survive_a_round_trip(tmp_path):
     cell = st.text("ab ,;\t\"\n'é", max_size=12)
 
@@ -62,6 +68,7 @@ def test_cells_beyond_the_header_are_kept(tmp_path):
         ("a.jsonl", b'{"text": "a"}\n{"text": \n', "line 2, is not valid JSON"),
         ("a.xlsx", b"PK\x03\x04cut", "not a readable xlsx"),
         ("a.parquet", b"PAR1cut", "not a readable Parquet"),
+        ("a.csv", b"ELF\x01\0\0\0\0\0\0\0\0\x02", "is not text"),
         ("a.xls", b"\xd0\xcf\x11\xe0", "Save it as xlsx or CSV"),
     ],
 )
