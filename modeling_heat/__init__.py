@@ -8,6 +8,7 @@ from .configuration_heat import TASK as _TASK
 from .configuration_heat import HeatConfig
 from .data.corpora import load_absa_dataset
 from .errors import HeatError
+from .loading import STARTER as _STARTER
 from .loading import load
 from .modeling_heat import HeatModel
 from .pipeline_heat import AspectSentimentPipeline
@@ -28,4 +29,10 @@ AutoConfig.register(HeatConfig.model_type, HeatConfig)
 AutoModel.register(HeatConfig, HeatModel)
 AutoModelForSequenceClassification.register(HeatConfig, HeatModel)
 AutoTokenizer.register(HeatConfig, HeatTokenizer)
-PIPELINE_REGISTRY.register_pipeline(_TASK, pipeline_class=AspectSentimentPipeline, pt_model=AutoModel, type="text")
+PIPELINE_REGISTRY.register_pipeline(
+    _TASK,
+    pipeline_class=AspectSentimentPipeline,
+    pt_model=AutoModel,
+    type="text",
+    default={"model": (str(_STARTER), "main")},
+)

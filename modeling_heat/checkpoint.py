@@ -16,18 +16,22 @@ from transformers.dynamic_module_utils import get_relative_import_files
 from .errors import CheckpointError
 
 RUN_FILE = "training_run.json"
-_WEIGHTS = re.compile(r"model(-\d+-of-\d+)?\.safetensors(\.index\.json)?")
+_WEIGHTS = re.compile(r"model(-\d+-of-\d+)?\.safetensors(\.index\.json)?|model\.onnx")
 
 
-def copy_code(folder: Path) -> None:
-    """Add the source files with which a machine that lacks this package loads the folder."""
+def code_files() -> set[Path]:
+    """The source files with which a machine that lacks this package loads a model."""
     # Remote loading fetches the files that it finds imported. These lines make it fetch them all,
     # whichever class was asked for, so that saving again can pass them on.
     from .modeling_heat import __file__ as model_file
     from .pipeline_heat import __file__ as pipeline_file
 
-    for source in {model_file, pipeline_file, *get_relative_import_files(model_file)}:
-        shutil.copyfile(source, folder / Path(source).name)
+    return set(map(Path, (model_file, pipeline_file, *get_relative_import_files(model_file))))
+
+
+def copy_code(folder: Path) -> None:
+    for source in code_files():
+        shutil.copyfile(source, folder / source.name)
 
 
 @contextmanager
@@ -49,6 +53,7 @@ def replacing_folder(destination: str | os.PathLike[str]) -> Iterator[Path]:
         written = sorted(entry.name for entry in staged.iterdir())
         for name in written:
             if (staged / name).is_file():
+                (staged / name).chmod(staged.stat().st_mode & 0o666)  # safetensors writes for the owner alone
                 with open(staged / name, "rb+") as file:
                     os.fsync(file.fileno())
         old = [entry.name for entry in target.iterdir() if entry.name not in written]
@@ -88,7 +93,10 @@ def load_whole(load: Callable[..., Any], name: Any, *args: Any, **kwargs: Any) -
         if type(error).__name__ == "SafetensorError":
             raise CheckpointError(f"The weights file of {name} is cut off or damaged ({error}). {fix}") from error
         if isinstance(error, RuntimeError) and "mismatch" in str(error):
-            raise CheckpointError(f"The weights of {name} do not have the shapes in its config. {fix}") from error
+            raise CheckpointError(
+                f"The weights of {name} do not have the shapes in its config. {fix} "
+                "To change its labels, adapt it with `heat-absa train --model`."
+            ) from error
         raise
     if missing := sorted(report["missing_keys"]):
         raise CheckpointError(f"{name} lacks {len(missing)} of its weights, such as {missing[0]}. {fix}")

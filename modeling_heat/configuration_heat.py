@@ -29,6 +29,7 @@ _FRACTIONS = (
     "aspect_loss_weight",
     "l2_weight",
     "lexical_loss_weight",
+    "evidence_loss_weight",
     "mention_threshold",
 )
 _SWITCHES = ("freeze_static", "freeze_encoder", "bidirectional", "detects_mentions", "tags_terms")
@@ -56,6 +57,7 @@ class HeatConfig(PreTrainedConfig):
         l2_weight: λ' of equation 20.
         sentiment_loss: `paper` (equation 19) or `cross_entropy`.
         lexical_loss_weight: Of the loss by which the attended words must give the verdict without context.
+        evidence_loss_weight: Of the loss that draws the sentiment attention to opinion words.
         initializer_range: New weights are uniform within this bound; None scales it by fan-in.
         mention_threshold: The pipeline's default for "the text speaks of this aspect".
         max_passage_tokens: Longer passages are split, never cut.
@@ -87,6 +89,7 @@ class HeatConfig(PreTrainedConfig):
     l2_weight: float = 0.001
     sentiment_loss: str = "paper"
     lexical_loss_weight: float = 0.0
+    evidence_loss_weight: float = 0.0
     initializer_range: float | None = 0.1
     mention_threshold: float = 0.5
     max_passage_tokens: int = 512
@@ -113,6 +116,13 @@ class HeatConfig(PreTrainedConfig):
     def labels(self) -> list[str]:
         """Label names in the order of the logits."""
         return [label for _, label in sorted((self.id2label or {}).items())]
+
+    @property
+    def max_tokens(self) -> int | None:
+        """The longest input that the encoder takes, if there is one. RoBERTa reserves two positions."""
+        if self.encoder_config is None:
+            return None
+        return getattr(self.encoder_config, "max_position_embeddings", 512) - 2
 
     def _check_format(self) -> None:
         if not isinstance(self.format_version, int) or self.format_version > FORMAT_VERSION:

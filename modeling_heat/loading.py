@@ -8,7 +8,7 @@ import torch
 from huggingface_hub import snapshot_download
 
 from .configuration_heat import HeatConfig
-from .errors import CheckpointError, HeatError
+from .errors import CheckpointError, HeatError, InputTypeError
 from .modeling_heat import HeatModel
 from .pipeline_heat import AspectSentimentPipeline
 from .tokenization_heat import HeatTokenizer
@@ -22,7 +22,9 @@ ModelName = str | os.PathLike[str] | None
 
 def model_folder(model: ModelName, revision: str | None = None) -> Path:
     """The local folder of a model: the starter's, the one named, or a Hub model's in the cache."""
-    name = os.fspath(STARTER if model is None else model)
+    if not isinstance(model, str | os.PathLike | None):
+        raise InputTypeError(f"The model is a {type(model).__name__}. Give its folder, or a Hub id.")
+    name = os.fspath(STARTER if model is None or (model == "starter" and not Path(model).is_dir()) else model)
     folder = Path(name).expanduser()
     if not folder.is_dir():
         if folder.exists() or name.count("/") != 1 or name.startswith((".", "/", "~")):

@@ -6,6 +6,8 @@ from torch.nn import functional as F
 
 UNKNOWN = -100  # a label that nobody gave; it contributes no loss
 _TINY = 1e-7
+_NEAR_WORDS = 4  # about how many words share an aspect's neighbourhood
+_EVIDENCE_POWER = 6  # how much a word's likelihood counts against its distance
 
 
 def softmax_aspect_loss(attention: Tensor, terms: Tensor) -> Tensor:
@@ -40,6 +42,20 @@ def label_targets(labels: Tensor, count: int) -> Tensor:
         return labels
     labels = labels.reshape(-1)
     return F.one_hot(labels.masked_fill(labels == UNKNOWN, count), count + 1)[:, :count].float()
+
+
+def evidence_loss(attention: Tensor, location: Tensor, votes: Tensor, targets: Tensor) -> Tensor:
+    """For each pair (J,): draw αs to the words near the aspect that, alone, suggest its label (not in the paper).
+
+    `votes` (J, T, K) are each word's logits without its context. They learn as a bag of the words near the
+    aspect, and never from αs, which in a long run comes to use "the" as a code for "negative".
+    """
+    location = location.detach()
+    near = F.normalize(location.sqrt(), p=1, dim=-1)
+    bag = F.cross_entropy(_NEAR_WORDS * (near[..., None] * votes).sum(1), targets, reduction="none")
+    likelihood = (votes.detach().log_softmax(-1) * targets[:, None]).sum(-1)  # (J, T)
+    wanted = (location.log() + _EVIDENCE_POWER * likelihood).softmax(-1)
+    return bag - (wanted * attention.clamp_min(1e-30).log()).sum(-1)
 
 
 def merge_passages(probabilities: Tensor, shares: Tensor, question: Tensor, count: int) -> Tensor:

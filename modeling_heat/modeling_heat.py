@@ -27,6 +27,7 @@ from .errors import HeatError
 from .losses import (
     bernoulli_aspect_loss,
     binary_losses,
+    evidence_loss,
     label_targets,
     merge_passages,
     sentiment_loss,
@@ -205,7 +206,7 @@ class HeatModel(PreTrainedModel):
         )
         self.sentiment_scores = AdditiveScores(d + state_size * self.hierarchical, state_size, d)
         self.classifier = nn.Linear(d + state_size, len(config.labels))
-        if config.lexical_loss_weight:
+        if config.lexical_loss_weight or config.evidence_loss_weight:
             self.lexical_classifier = nn.Linear(table_size, len(config.labels))
         self.register_buffer("mention_scale", torch.ones(1))  # set by calibration
         self.post_init()
@@ -315,6 +316,11 @@ class HeatModel(PreTrainedModel):
         """
         if aspect_ids is None or (pairs is None and len(aspect_ids) != len(input_ids)):
             raise HeatError("HEAT needs an aspect for each text. Call the tokenizer as tokenizer(texts, aspects).")
+        if (limit := self.config.max_tokens) and input_ids.shape[1] > limit:
+            raise HeatError(
+                f"The input has {input_ids.shape[1]} tokens; the encoder takes {limit}. Use the aspect-sentiment "
+                "pipeline, which splits long texts, or tokenize with truncation=True."
+            )
         if attention_mask is None:
             attention_mask = torch.ones_like(input_ids)
         if pairs is None:
@@ -384,12 +390,17 @@ class HeatModel(PreTrainedModel):
             return sentiment_loss(merged, targets, self.config.sentiment_loss)
 
         loss = loss_of(verdicts.logits)
-        if self.config.lexical_loss_weight:
-            # A departure. An encoder spreads an opinion over all tokens, which leaves the attention free to
+        if hasattr(self, "lexical_classifier"):
+            # Departures. An encoder spreads an opinion over all tokens, which leaves the attention free to
             # rest on any. Here the attended words must carry the verdict without their context.
             words = self.tokens.unit_vectors(input_ids)
-            votes = self.lexical_classifier(words * words.shape[-1] ** 0.5)  # (B, T, K)
-            loss = loss + self.config.lexical_loss_weight * loss_of(pool(verdicts.attention, votes[pairs[:, 0]]))
+            votes = self.lexical_classifier(words * words.shape[-1] ** 0.5)[pairs[:, 0]]  # (J, T, K)
+            if weight := self.config.lexical_loss_weight:
+                loss = loss + weight * loss_of(pool(verdicts.attention, votes))
+            if weight := self.config.evidence_loss_weight:
+                known = shares * targets[question].sum(-1)
+                each = evidence_loss(verdicts.attention, verdicts.location_mask, votes, targets[question])
+                loss = loss + weight * (known * each).sum() / known.sum().clamp_min(1)
         return loss
 
     def _joint_loss(self, aspect: Tensor, sentiment: Tensor) -> Tensor:

@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
-from numbers import Real
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -68,7 +68,7 @@ class AspectSentimentPipeline(Pipeline):
             raise HeatError(f"mention_threshold is {threshold!r}; expected a number from 0 to 1.")
         if threshold and not self.model.config.detects_mentions:
             raise HeatError("This model was trained without mention detection. Leave out mention_threshold.")
-        if not isinstance(rows, int) or rows < 1:
+        if not isinstance(rows, Integral) or int(rows) < 1:
             raise HeatError(f"batch_size is {rows!r}; expected a whole number, 1 or more.")
         return ({"asked": read_aspects(options.pop("aspects"))} if "aspects" in options else {}), options, {}
 

@@ -21,6 +21,8 @@ class Asked(NamedTuple):
 
 
 def read_aspects(aspects: Any) -> Asked:
+    if isinstance(aspects, str) and "," in aspects:
+        raise HeatError(f"aspects is the one string {aspects[:60]!r}. Give a list, such as ['food', 'service'].")
     if isinstance(aspects, str | Mapping):
         aspects = [aspects]
     if isinstance(aspects, bytes) or not isinstance(aspects, Iterable):

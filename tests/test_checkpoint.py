@@ -92,6 +92,8 @@ def test_a_killed_save_leaves_the_previous_model(folder, trained):
 def test_saving_keeps_the_users_other_files(folder, trained):
     (folder / "notes").mkdir()
     (folder / "notes" / "mine.txt").write_text("keep")
+    (folder / "model.onnx").write_text("the graph of the model that is replaced")
     load(trained("paper")).save_pretrained(folder)
+    assert (folder / "model.safetensors").stat().st_mode == (folder / "notes" / "mine.txt").stat().st_mode
     assert (folder / "notes" / "mine.txt").read_text() == "keep"
     assert load(folder).model.config.aspect_attention == "bernoulli"

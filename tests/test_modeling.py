@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from modeling_heat import HeatConfig, HeatError
+from modeling_heat.losses import evidence_loss
 
 from .support import random_model, tiny_encoder_config
 
@@ -25,6 +26,7 @@ VARIANTS = PAPER | {
     "guided": GUIDED,
     "words": GUIDED | {"aspect_encoding": "words", "projection_size": 5},
     "lexical": GUIDED | {"lexical_loss_weight": 0.3},
+    "evidence": GUIDED | {"evidence_loss_weight": 0.3},
     "contextual": GUIDED | {"static_size": 0, "encoder_config": tiny_encoder_config()},
     "joined": {"encoder_config": tiny_encoder_config("roberta")},
 }
@@ -148,6 +150,16 @@ def test_the_lexical_loss_judges_the_attended_words_without_context():
     with_it = model(**inputs(model), **targets()).loss.item()
     model.config.lexical_loss_weight = 0.0
     assert with_it - model(**inputs(model), **targets()).loss.item() == pytest.approx(0.15 * np.mean(losses), rel=1e-4)
+
+
+def test_the_evidence_loss_wants_near_words_that_suggest_the_label():
+    location, attention = np.array([1.0, 0.6, 0.36]), np.array([0.5, 0.2, 0.3])
+    votes = np.array([[0.1, 0.0], [-1.0, 2.0], [0.5, -0.5]])
+    near = np.sqrt(location) / np.sqrt(location).sum()
+    wanted = location * np.array([softmax(vote)[1] for vote in votes]) ** 6
+    expected = -np.log(softmax(4 * near @ votes)[1]) - wanted @ np.log(attention) / wanted.sum()
+    arguments = (torch.tensor(one)[None] for one in (attention, location, votes, np.array([0.0, 1.0])))
+    assert evidence_loss(*arguments).item() == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("variant", sorted(VARIANTS.keys() - {"AT-BiGRU"}))

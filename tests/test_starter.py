@@ -2,6 +2,7 @@
 
 import pytest
 import torch
+from transformers import pipeline
 
 from modeling_heat.data.corpora import load_corpus
 from modeling_heat.evaluation.scoring import score
@@ -40,6 +41,14 @@ def test_a_span_means_that_occurrence(starter):
     results = starter(REPEATED, spans)
     assert [result["label"] for result in results] == ["positive", "negative"]
     assert [result["terms"][0]["start"] for result in results] == [span["start"] for span in spans]
+
+
+def test_the_evidence_is_the_opinion(starter):
+    assert [[span["text"] for span in result["evidence"]] for result in starter(EXAMPLE)] == [["great"], ["dreadful"]]
+
+
+def test_it_is_the_tasks_default(starter):
+    assert pipeline("aspect-sentiment", device=starter.device)(EXAMPLE) == starter(EXAMPLE)
 
 
 def test_it_is_small_and_runs_in_fp32(starter):

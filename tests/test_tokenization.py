@@ -1,7 +1,7 @@
 import pytest
 from transformers import AutoTokenizer
 
-from modeling_heat import HeatError, HeatTokenizer
+from modeling_heat import HeatError, HeatTokenizer, load
 
 from .support import EXAMPLE
 
@@ -34,3 +34,11 @@ def test_special_tokens_in_a_review_are_text(toy):
 def test_mistakes_are_named(toy, texts, aspects, message):
     with pytest.raises(HeatError, match=message):
         toy.tokenizer(texts, aspects)
+
+
+def test_a_text_too_long_for_the_encoder_is_refused_unless_truncation_is_asked_for(trained):
+    absa, text = load(trained("contextual")), EXAMPLE * 20
+    with pytest.raises(HeatError, match="the encoder takes 64"):
+        absa.model(**absa.tokenizer(text, "food", return_tensors="pt"))
+    output = absa.model(**absa.tokenizer(text, "food", truncation=True, return_tensors="pt"))
+    assert output.aspect_attention.shape == (1, 64)

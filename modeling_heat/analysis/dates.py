@@ -38,6 +38,10 @@ class DateReader:
         self.day_first = day_first is not None
 
     def __call__(self, cell: Any) -> date | None:
+        day = self._parse(cell)
+        return day if day and 1900 < day.year < 2200 else None  # 1900-01-01 and 9999-12-31 stand for "unknown"
+
+    def _parse(self, cell: Any) -> date | None:
         if isinstance(cell, date):
             return cell.date() if isinstance(cell, datetime) else cell
         text = "" if cell is None else str(cell).strip()
@@ -55,5 +59,5 @@ class DateReader:
                 parser.parse(text, default=datetime(2000 + n, n, 1), dayfirst=day_first, ignoretz=True) for n in (1, 2)
             )
             return first.date() if first == second else None
-        except (ValueError, OverflowError):
+        except (ValueError, OverflowError, re.error):
             return None

@@ -14,8 +14,9 @@ from typing import Any
 import torch
 from filelock import FileLock, Timeout
 
-from ..data.tables import Table, is_blank, read_table
-from ..errors import HeatError
+from ..data.headers import is_blank
+from ..data.tables import Table, read_table
+from ..errors import HeatError, InputTypeError
 from ..loading import ModelName, load, model_folder
 from ..questions import read_aspects
 from ..tokenization_heat import aspect_key
@@ -63,12 +64,20 @@ def analyze(
         The summary; under `accelerate launch`, None in all processes but the first.
     """
     processes, device = _processes(device)
-    targets = [Path(output)] + ([Path(report)] if report else [])
+    if not isinstance(input_file, str | os.PathLike):
+        raise InputTypeError(f"The input is a {type(input_file).__name__}. Give a file's name, or use `load()`.")
+    targets = [Path(name).expanduser() for name in ([output, report] if report else [output])]
+    if report and targets[1].suffix.lower() not in (".html", ".htm"):
+        raise HeatError(f"The report {report} would be HTML. End its name with .html.")
+    if date_format and not date_column:
+        raise HeatError("--date_format describes a column of dates. Give --date_column too.")
     if (group_by or date_column) and not report:
         raise HeatError("--group_by and --date_column shape the report. Give --report too.")
     with ExitStack() as stack:
-        source = _spool_stdin(stack, processes) if os.fspath(input_file) == "-" else Path(input_file)
+        source = _spool_stdin(stack, processes) if os.fspath(input_file) == "-" else Path(input_file).expanduser()
         table = read_table(source, encoding=encoding, sheet=sheet)
+        if next(table.rows(), None) is None:
+            raise HeatError(f"{table.name} has a header and nothing below it. Give a file with at least one text.")
         _check_targets(source, targets)
         column, write = table.text_column(text_column), writer_for(targets[0], table)
         groups = _group_column(table, group_by) if group_by else None
@@ -93,11 +102,15 @@ def analyze(
             return None
 
         tally = Tally(names, absa.model.config.labels)
+        tally.summary.text_column, tally.summary.title_rows = table.columns[column], table.title_rows
+        tally.summary.warnings += table.warnings
         drafts = [progress.chunks / "results"] + [target.with_name(f".{target.name}.part") for target in targets[1:]]
         for draft in drafts:
             stack.callback(draft.unlink, missing_ok=True)
         write(drafts[0], table, _result_rows(table, column, progress, tally, groups, days, read_date))
         _add_warnings(tally, absa)
+        if date_column and 5 * tally.undated > tally.summary.judged:
+            tally.summary.warnings.append(f"{tally.undated:,} reviews have no readable date, and are not in the trend.")
         if report:
             page = render_report(tally, table.name, model, group_by, date_column)
             drafts[1].write_text(page, encoding="utf-8", errors="replace")
@@ -132,6 +145,8 @@ def _check_targets(source: Path, targets: list[Path]) -> None:
     for target in targets:
         if target.exists() and target.samefile(source):
             raise HeatError(f"{target} is the input, which is never overwritten. Choose another name.")
+        if file := next((parent for parent in target.parents if parent.is_file()), None):
+            raise HeatError(f"{file} is a file, so {target} cannot be inside it. Choose another name.")
         if target.is_dir():
             raise HeatError(f"{target} is a folder. Give the name of a file.")
     if len({target.resolve() for target in targets}) < len(targets):
@@ -187,12 +202,14 @@ def _result_rows(
 ) -> Iterator[list[Any]]:
     """The output's rows, counted into `tally` as they pass."""
     previous = None
+    spellings: dict[str, str] = {}  # "Harbour" and "harbour" are one group
     for index, chunk in enumerate(chunks(table, column)):
         for (number, cells), results in zip(chunk, progress.read(index), strict=True):
             tally.summary.blank_rows += 0 if previous is None else number - previous - 1
             previous = number
             text, note = text_of(cells[column])
             group = "(blank)" if groups is None or is_blank(cells[groups]) else as_text(cells[groups]).strip()
+            group = spellings.setdefault(group.casefold(), group)
             tally.add(text, results, note, group, read_date(cells[days]) if read_date and days is not None else None)
             for result in results:
                 words = ("; ".join(span["text"] for span in result[key]) for key in ("terms", "evidence"))

@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 from accelerate.utils import broadcast_object_list, gather_object
 from tqdm import tqdm
 
-from ..data.tables import Row, Table, is_blank
+from ..data.headers import is_blank
+from ..data.tables import Row, Table
 from ..pipeline_heat import Result
 from ..questions import MAX_CHARACTERS
 

@@ -60,6 +60,8 @@ class Summary:
     """What `analyze` found.
 
     Attributes:
+        text_column: The column that was read.
+        title_rows: Filled rows above the header, which were passed over.
         rows: Rows of the input, without wholly blank ones, which `blank_rows` counts.
         without_mention: Rows that were judged and mention none of the aspects.
         not_judged: Rows that could not be judged, by reason.
@@ -69,6 +71,8 @@ class Summary:
 
     aspects: list[str]
     labels: list[str]
+    text_column: str = ""
+    title_rows: int = 0
     rows: int = 0
     blank_rows: int = 0
     without_mention: int = 0

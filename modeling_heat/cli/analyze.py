@@ -36,9 +36,13 @@ def run(args: Namespace) -> None:
         shares = [f"{counts[label]:,} ({counts[label] / max(1, counts.total()):.0%})" for label in summary.labels]
         rows.append([aspect, f"{counts.total():,}", *shares])
     print_table(["aspect", "mentions", *summary.labels], rows)
-    print(f"\n{summary.rows:,} rows; {summary.without_mention:,} with none of these aspects.")
+    print(
+        f"\n{summary.rows:,} rows of {summary.text_column!r}; {summary.without_mention:,} with none of these aspects."
+    )
     for reason, count in summary.not_judged.items():
         print(f"{count:,} not judged: {reason}.")
+    if summary.title_rows:
+        print(f"{summary.title_rows:,} above the header, and passed over.")
     if summary.blank_rows:
         print(f"{summary.blank_rows:,} wholly blank, and passed over.")
     print("Wrote " + " and ".join(filter(None, (args.output, args.report))))

@@ -1,5 +1,6 @@
 """Flags that several commands share."""
 
+import re
 from argparse import ArgumentParser, Namespace
 
 from ..data.labelled import TableOptions
@@ -7,7 +8,7 @@ from ..loading import BACKENDS
 
 
 def names(value: str) -> list[str]:
-    return [name.strip() for name in value.split(",") if name.strip()]
+    return [name.strip() for name in re.split("[,;]", value) if name.strip()]
 
 
 def add_model(parser: ArgumentParser, runs: bool = True) -> None:
@@ -18,7 +19,9 @@ def add_model(parser: ArgumentParser, runs: bool = True) -> None:
 
 
 def add_questions(parser: ArgumentParser) -> None:
-    parser.add_argument("--aspects", type=names, help="such as food,service (default: the model's own)")
+    parser.add_argument(
+        "--aspects", type=names, action="extend", help="such as food,service (default: the model's own)"
+    )
     parser.add_argument("--mention_threshold", type=float, help="the mention score that earns a label; 0 labels all")
 
 
@@ -33,8 +36,8 @@ def add_labelled_data(parser: ArgumentParser) -> None:
     parser.add_argument("--binary", action="store_true", help="leave out a corpus's neutral opinions")
     parser.add_argument("--full_aspects", action="store_true", help="keep a corpus's ENTITY#ATTRIBUTE labels")
     add_table(parser)
-    parser.add_argument("--aspects", type=names, help="the columns of a wide table that are aspects")
-    parser.add_argument("--labels", type=names, help="the labels that a table may hold, in order")
+    parser.add_argument("--aspects", type=names, action="extend", help="the columns of a wide table that are aspects")
+    parser.add_argument("--labels", type=names, action="extend", help="the labels that a table may hold, in order")
     parser.add_argument(
         "--partial_labels", action="store_true", help="an aspect not listed for a text is unknown, not unmentioned"
     )

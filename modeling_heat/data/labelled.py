@@ -14,8 +14,9 @@ from ..errors import HeatError
 from ..questions import MAX_ASPECTS, MAX_CHARACTERS
 from ..tokenization_heat import aspect_key
 from .examples import POLARITIES, Example, LabelledData, Span, opinion, split_off, text_key
+from .headers import is_blank
 from .semeval import read_examples
-from .tables import Table, from_records, is_blank, read_table
+from .tables import Table, from_records, read_table
 
 VALIDATION_SHARE = 0.15
 MAX_LABELS = 20
@@ -156,6 +157,8 @@ def table_examples(table: Table, options: TableOptions) -> list[Example]:
     """One example for each distinct text."""
     aspect_column, label_column = table.find(*_ASPECT_NAMES), table.find(*_LABEL_NAMES)
     text_column = table.text_column(options.text_column)
+    for warning in table.warnings:
+        print(f"Warning: {warning}", file=sys.stderr)
     if aspect_column is None and label_column is not None:
         aspect_column = table.find(*_TERM_NAMES)
     if aspect_column is not None and label_column is not None and not options.aspects:

@@ -5,20 +5,19 @@ import json
 import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from ..errors import HeatError
+from .headers import Row, find_header, has_header, is_blank, is_prose, name_key, names_text, used_width, word_count
 from .text_files import MAX_LINE_CHARACTERS, detect_delimiter, read_lines
 
 MAX_COLUMNS = 2_000
 MAX_JSON_BYTES = 200_000_000  # a JSON array is read whole; JSON Lines has no limit
 MAX_UNPACKED_BYTES = 2_000_000_000
-TEXT_NAMES = ("text", "review", "review text", "review body", "comment", "feedback", "sentence", "body", "content")
 
-Row = tuple[int, list[Any]]  # its number in the file, as a spreadsheet shows it, and its cells
 _HEAD_ROWS = 200
 _NO_DELIMITER = "\ud800"  # no decoded text holds it
 
@@ -29,17 +28,19 @@ class Table:
     columns: list[str]
     rows: Callable[[], Iterator[Row]]  # each call reads from the start; rows are as wide as `columns`
     arrow_types: list[Any] | None = None  # where the file declares them
+    title_rows: int = 0  # filled rows above the header, which are passed over
+    warnings: list[str] = field(default_factory=list)
 
     def find(self, *names: str) -> int | None:
         """The column with the first of these names, in any letter case, singular or plural."""
-        keys = [_key(column) for column in self.columns]
+        keys = [name_key(column) for column in self.columns]
         for name in names:
             if name in self.columns:
                 return self.columns.index(name)
-            if keys.count(_key(name)) > 1:
+            if keys.count(name_key(name)) > 1:
                 raise HeatError(f"{self.name} has several columns called {name!r}. Rename all but one.")
-            if _key(name) in keys:
-                return keys.index(_key(name))
+            if name_key(name) in keys:
+                return keys.index(name_key(name))
         return None
 
     def column(self, name: str) -> int:
@@ -55,9 +56,10 @@ class Table:
         texts = [
             [cell for cell in column if isinstance(cell, str) and cell.strip()] for column in zip(*head, strict=True)
         ]
-        words = [sum(map(_words, column)) / max(1, len(column)) for column in texts] or [0.0] * len(self.columns)
-        named = [index for index, column in enumerate(self.columns) if _key(column) in map(_key, TEXT_NAMES)]
+        words = [sum(map(word_count, column)) / max(1, len(column)) for column in texts] or [0.0] * len(self.columns)
+        named = [index for index, column in enumerate(self.columns) if names_text(column)]
         prose = [index for index, count in enumerate(words) if count >= max(3, max(words) / 3)]
+        prose += [index for index in named if index not in prose and words[index] > 1.2]  # terse, but not a code
         for candidates in ([index for index in named if index in prose], prose, named, range(len(self.columns))):
             if len(candidates) == 1:
                 return candidates[0]
@@ -65,18 +67,6 @@ class Table:
             f"It is not clear which column of {self.name} holds the text. "
             f"Give --text_column with one of: {', '.join(self.columns)}."
         )
-
-
-def _key(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name.casefold()).removesuffix("s")
-
-
-def _words(text: str) -> float:
-    return len(text.split()) + len(re.findall("[\u3040-\u9fff]", text)) / 2
-
-
-def is_blank(cell: Any) -> bool:
-    return cell is None or (isinstance(cell, str) and not cell.strip()) or cell != cell  # NaN
 
 
 def read_table(path: Path, *, encoding: str | None = None, sheet: str | None = None) -> Table:
@@ -110,31 +100,18 @@ def read_table(path: Path, *, encoding: str | None = None, sheet: str | None = N
     if hint := re.fullmatch(r"sep=(.)\s*", head[0]):  # Excel's own way to name the delimiter
         return _from_grid(path.name, lambda: _delimited(path.name, chain("\n", islice(lines(), 1, None)), hint[1]))
     delimiter = detect_delimiter(head, "\t") if suffix == ".txt" else detect_delimiter(head)
+    if delimiter == "," and names_text(head[0]) and is_prose(head[1:]):
+        delimiter = None
     tabular = suffix in (".csv", ".tsv")
-    if delimiter and (tabular or _has_header(head, delimiter)):
+    if delimiter and (tabular or has_header(head, delimiter)):
         return _from_grid(path.name, lambda: _delimited(path.name, lines(), delimiter))
     if tabular:
         return _from_grid(path.name, lambda: _delimited(path.name, lines(), None))
-    header = _key(head[0]) in map(_key, TEXT_NAMES)
+    header = names_text(head[0])
     return Table(
         path.name,
         [head[0].strip() if header else "text"],
         lambda: ((n, [line.rstrip("\r\n")]) for n, line in enumerate(lines(), 1) if n > header and line.strip()),
-    )
-
-
-def _has_header(head: list[str], delimiter: str) -> bool:
-    """Tells a table from lines of prose, in a file whose name does not."""
-    first = next((line for line in head if delimiter in line), "").rstrip().split(delimiter)
-    if any(_key(cell) in map(_key, TEXT_NAMES) for cell in first):
-        return True
-    return _are_names(first) and (delimiter == "\t" or not any(cell.startswith(" ") for cell in first))
-
-
-def _are_names(cells: list[Any]) -> bool:
-    return not any(
-        _words(text) > 6 and "?" not in text or text.endswith(("!", "。")) or re.search(r"\s\w+\.$", text)
-        for text in (str(cell).strip() for cell in cells if cell is not None)
     )
 
 
@@ -172,18 +149,9 @@ def _from_grid(name: str, grid: Callable[[], Iterator[Row]]) -> Table:
     head = [(number, cells) for number, cells in islice(grid(), _HEAD_ROWS) if not all(map(is_blank, cells))]
     if not head:
         raise HeatError(f"{name} is empty. Give a file with at least one text.")
-    filled = [sum(not is_blank(cell) for cell in cells) for _, cells in head]
-    known = [any(_key(str(cell)) in map(_key, TEXT_NAMES) for cell in cells) for _, cells in head[:10]]
-    typical = sorted(filled)[len(filled) // 2]
-    wide = [index for index, count in enumerate(filled) if count >= min(typical, 2) and 2 * count > typical]
-    start, header = head[next((index for index in wide if index < 10 and known[index]), wide[0])]
-    if not _are_names(header):
-        start, header = 0, []  # the file starts with its first review
-
-    def used(cells: list[Any]) -> int:
-        return next((len(cells) - back for back, cell in enumerate(reversed(cells)) if not is_blank(cell)), 0)
-
-    width = max(used(cells) for number, cells in grid() if number >= start)
+    index = find_header(head)
+    start, header = (0, []) if index is None else head[index]
+    width, widest = max((used_width(cells), -number) for number, cells in grid() if number >= start)
     if width > MAX_COLUMNS:
         raise HeatError(f"{name} has {width:,} columns; the limit is {MAX_COLUMNS:,}. Remove some.")
     columns: list[str] = []
@@ -196,7 +164,13 @@ def _from_grid(name: str, grid: Callable[[], Iterator[Row]]) -> Table:
             if number > start and (not all(map(is_blank, cells)) or (width == 1 and cells == [""])):
                 yield number, (cells + [None] * width)[:width]
 
-    return Table(name, columns, rows)
+    table = Table(name, columns, rows, title_rows=index or 0)
+    if width > len(header) > 0:
+        table.warnings.append(
+            f"Row {-widest} of {name} has more cells than the header. If a comma has cut its text in two, "
+            "put that text in quotation marks."
+        )
+    return table
 
 
 def unused_name(name: str, taken: Iterable[str]) -> str:
@@ -280,7 +254,7 @@ def _json_records(path: Path, lines: Callable[[], Iterator[str]]) -> Callable[[]
             keys = dict.fromkeys(chain.from_iterable(content.values()))
             content = [{name: column.get(key) for name, column in content.items()} for key in keys]
         elif len(lists) == 1 and not any(
-            _key(name) in map(_key, TEXT_NAMES) and isinstance(value, str) for name, value in content.items()
+            names_text(name) and isinstance(value, str) for name, value in content.items()
         ):
             content = lists[0]  # {"reviews": [...]}
     return lambda: enumerate(content if isinstance(content, list) else [content], 1)

@@ -63,7 +63,7 @@ def read_lines(path: Path, encoding: str | None) -> Iterator[str]:
     """The lines with their endings."""
     encoding = encoding or detect_encoding(path)
     try:
-        codecs.lookup(encoding)
+        "a".encode(encoding)
     except LookupError as error:
         raise HeatError(f"Unknown encoding {encoding!r}. Try utf-8, utf-16, cp1252 or gbk.") from error
     number = 0

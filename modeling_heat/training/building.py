@@ -29,7 +29,9 @@ def _data_settings(data: LabelledData, settings: dict[str, Any]) -> dict[str, An
 
 
 def _tokenizer_for(config: HeatConfig, tokenizer: Any) -> HeatTokenizer:
-    return HeatTokenizer.wrap(tokenizer, config.aspects if config.aspect_encoding == "table" else None)
+    wrapped = HeatTokenizer.wrap(tokenizer, config.aspects if config.aspect_encoding == "table" else None)
+    wrapped.model_max_length = config.max_tokens or wrapped.model_max_length
+    return wrapped
 
 
 @torch.no_grad()
@@ -42,9 +44,7 @@ def build_model(recipe: Recipe, data: LabelledData) -> tuple[HeatModel, HeatToke
     if recipe.encoder:
         tokenizer = load_pretrained(AutoTokenizer, recipe.encoder)
         encoder = load_pretrained(AutoModel, recipe.encoder, dtype=torch.float32)
-        positions = getattr(encoder.config, "max_position_embeddings", 512) - 2  # RoBERTa reserves two
         settings["encoder_config"] = copy.deepcopy(encoder.config)
-        settings["max_passage_tokens"] = min(settings.get("max_passage_tokens", 512), positions)
     if recipe.static_vectors:
         static = load_static(recipe.static_vectors, (example["text"] for example in data.train), tokenizer)
         tokenizer = static.tokenizer
@@ -54,6 +54,7 @@ def build_model(recipe: Recipe, data: LabelledData) -> tuple[HeatModel, HeatToke
         settings["vocab_size"] = encoder.get_input_embeddings().num_embeddings
 
     config = HeatConfig(**settings)
+    config.max_passage_tokens = min(config.max_passage_tokens, config.max_tokens or config.max_passage_tokens)
     wrapped = _tokenizer_for(config, tokenizer)
     config.pad_token_id = wrapped.pad_token_id
     model = HeatModel(config)

@@ -1,5 +1,6 @@
 """A student's training set: the labelled texts and variants of them, scored by a teacher."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from random import Random
 
@@ -11,8 +12,11 @@ from ..pipeline_heat import AspectSentimentPipeline
 from . import augmentation
 from .augmentation import Vocabulary
 from .naming import rename
+from .union import is_about_laptops
 
 _SHORT = 14  # words; the texts that are joined, and that are cheap for the teacher to read
+_TERSE = 7  # words
+_SURE = 0.8  # a score from which the teacher is believed
 _GOLD_SHARE = 0.5  # of a target, where there is a human label beside the teacher's scores
 
 
@@ -72,13 +76,16 @@ def taught_texts(
     return originals, parts + teach(teacher, variants)
 
 
+def _term_names(examples: Sequence[Example]) -> list[str]:
+    terms = sorted({one["aspect"].lower() for example in examples for one in example["opinions"] if one["span"]})
+    return [term for term in terms if len(term.split()) <= 2 and term.replace(" ", "").isalpha()]
+
+
 def student_texts(
-    originals: list[Example], variants: list[Example], vocabulary: Vocabulary, repeats: int, random: Random
+    originals: list[Example], variants: list[Example], vocabulary: Vocabulary, random: Random
 ) -> list[Example]:
-    """Everything that the student reads in its one pass; each repeat of a text asks it in other words."""
-    terms = sorted({one["aspect"].lower() for example in originals for one in example["opinions"] if one["span"]})
-    terms = [term for term in terms if len(term.split()) <= 2 and term.replace(" ", "").isalpha()]
-    short, size = _short(originals * 4 + variants, _SHORT), len(originals)
+    """What the student reads in its first pass. Each repeat of a text asks it in other words."""
+    terms, short, size = _term_names(originals), _short(originals * 4 + variants, _SHORT), len(originals)
     nouns = vocabulary.words + terms * 4
 
     def swapped() -> Example | None:
@@ -88,5 +95,32 @@ def student_texts(
         first, second = (swapped() if random.random() < 0.2 else random.choice(short) for _ in range(2))
         return augmentation.join(first, second, random) if first and second else None
 
-    texts = originals * repeats + variants + _draw(size // 2, swapped) + _draw(2 * size, joined)
+    texts = originals * 5 + variants + _draw(size // 2, swapped) + _draw(2 * size, joined)
+    return [rename(example, terms, vocabulary, random) for example in texts]
+
+
+def finishing_texts(
+    originals: list[Example], variants: list[Example], vocabulary: Vocabulary, random: Random
+) -> list[Example]:
+    """The second pass: the human labels alone, and pairs of terse clauses, whose opinions are easily confused."""
+    terms, size = _term_names(originals), len(originals)
+    nouns = vocabulary.words + terms * 4
+    terse: dict[tuple[bool, str | None], list[Example]] = defaultdict(list)  # by product and label
+    for example in _short(originals * 3 + variants, _TERSE):
+        label = example["opinions"][0]["label"]
+        if all(one["label"] == label and max(one["scores"] or [1]) > _SURE for one in example["opinions"]):
+            terse[is_about_laptops(example), label].append(example)
+
+    def clause(pool: list[Example]) -> Example:
+        example = random.choice(pool)
+        return (augmentation.swap_term(example, nouns, random) if random.random() < 0.25 else None) or example
+
+    def paired() -> Example | None:
+        laptops = random.random() < 0.3  # never mixed, as `rename` takes the other product's aspects as absent
+        first, other = (terse[laptops, label] for label in random.sample(["positive", "negative"], 2))
+        second = other if random.random() < 0.75 else first
+        return augmentation.join(clause(first), clause(second), random) if first and second else None
+
+    gold: list[Example] = [{**e, "opinions": [{**one, "scores": None} for one in e["opinions"]]} for e in originals]
+    texts = gold * 3 + random.sample(variants, min(size // 8, len(variants))) + _draw(size, paired)
     return [rename(example, terms, vocabulary, random) for example in texts]

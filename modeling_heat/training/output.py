@@ -7,6 +7,7 @@ import re
 import shutil
 from pathlib import Path
 
+from ..checkpoint import code_files
 from ..data.examples import LabelledData
 from ..errors import HeatError
 from .recipe import Recipe
@@ -42,8 +43,11 @@ def resume_point(folder: Path, run: str, overwrite: bool) -> Path | None:
     marker, whole = folder / _MARKER, [path for path in _checkpoints(folder) if _is_whole(path)]
     if marker.is_file() and marker.read_text() == run:
         return whole[0] if whole else None
-    if not overwrite and (whole or any((folder / name).exists() for name in ("config.json", "README.md"))):
-        found = "an unfinished run with other settings" if whole else "a model or a README"
+    written = ["config.json", "README.md", "model.safetensors", "tokenizer.json", *(one.name for one in code_files())]
+    at_risk = [folder / name for name in written if (folder / name).exists()]
+    at_risk += whole if marker.is_file() else _checkpoints(folder)
+    if at_risk and not overwrite:
+        found = "an unfinished run with other settings" if whole and marker.is_file() else at_risk[0].name
         raise HeatError(f"{folder} already holds {found}. Choose another --output_dir, or pass --overwrite.")
     return None
 
@@ -53,6 +57,8 @@ def begin(folder: Path, run: str, resuming: bool) -> None:
     for checkpoint in _checkpoints(folder):
         if not (resuming and _is_whole(checkpoint)):
             shutil.rmtree(checkpoint)
+    for unfinished in folder.glob(".*checkpoint-*.saving-*"):  # of a save that was killed
+        shutil.rmtree(unfinished)
     (folder / _MARKER).write_text(run)
 
 

@@ -2,14 +2,17 @@
 
 import dataclasses
 import json
+import math
 import sys
 import time
+from collections import Counter
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
 import torch
 from transformers import TrainingArguments, set_seed
+from transformers.integrations import get_available_reporting_integrations
 
 from ..checkpoint import RUN_FILE, replacing_folder
 from ..data.examples import LabelledData, without_texts
@@ -22,7 +25,7 @@ from . import output
 from .building import adapt_model, build_model, freeze_lower_layers
 from .calibration import calibrate
 from .recipe import Recipe
-from .trainer import HeatTrainer
+from .trainer import METRICS, HeatTrainer
 
 _DEFAULTS: dict[str, Any] = {
     "eval_strategy": "epoch",
@@ -59,9 +62,23 @@ def training_arguments(recipe: Recipe, output_dir: Path) -> TrainingArguments:
     if settings["eval_strategy"] == "no":
         settings["metric_for_best_model"] = None
     try:
-        return TrainingArguments(**{**settings, "output_dir": str(output_dir)})
+        args = TrainingArguments(**{**settings, "output_dir": str(output_dir)})
     except (ValueError, TypeError) as error:
         raise HeatError(f"These training settings do not work: {error}") from error
+    for name in ("per_device_train_batch_size", "gradient_accumulation_steps", "learning_rate", "num_train_epochs"):
+        if not getattr(args, name) > 0:
+            raise HeatError(f"{name} is {getattr(args, name)}; expected a number above 0.")
+    if (args.metric_for_best_model or "loss").removeprefix("eval_") not in METRICS:
+        raise HeatError(
+            f"Unknown metric_for_best_model {args.metric_for_best_model!r}. Choose from {', '.join(METRICS)}."
+        )
+    if missing := set(args.report_to or ()) - set(get_available_reporting_integrations()):
+        raise HeatError(f"report_to names {min(missing)}, which is not installed. Install it, or leave it out.")
+    if str(args.resume_from_checkpoint).lower() in ("true", "false"):
+        args.resume_from_checkpoint = None  # an interrupted run goes on by itself
+    elif args.resume_from_checkpoint and not Path(args.resume_from_checkpoint, "trainer_state.json").is_file():
+        raise HeatError(f"{args.resume_from_checkpoint} is not a whole checkpoint. Leave out resume_from_checkpoint.")
+    return args
 
 
 def train(
@@ -87,6 +104,11 @@ def train(
         if args.should_save:
             print(message, file=sys.stderr)
 
+    if not data.corpora:  # shows at once a column or a spelling that was misread
+        for kind in ("aspect", "label"):
+            counts = Counter(one[kind] for example in data.train + data.validation for one in example["opinions"])
+            shown = ", ".join(f"{name} ({count})" for name, count in counts.most_common(50))
+            say(f"{len(counts)} {kind}s: {shown}")
     kept = without_texts(data.train, data.validation + data.test)
     if len(kept) < len(data.train):
         say(f"Leaving out {len(data.train) - len(kept)} of {len(data.train)} training texts: they are also held out.")
@@ -94,6 +116,10 @@ def train(
     for split, examples in (("training", data.train), ("validation", data.validation)):
         if not any(one["label"] for example in examples for one in example["opinions"]):
             raise HeatError(f"The {split} split of {data.name} has no labelled opinion. Give more labelled texts.")
+
+    steps = math.ceil(len(data.train) / (args.train_batch_size * args.gradient_accumulation_steps * args.world_size))
+    epochs = args.num_train_epochs
+    args.num_train_epochs = min(max(epochs, math.ceil(recipe.min_steps / steps)), 3 * epochs)
 
     set_seed(args.seed)
     scores = {}

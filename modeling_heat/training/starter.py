@@ -11,27 +11,25 @@ from safetensors.torch import load_file, save_file
 
 from ..checkpoint import RUN_FILE, replacing_folder
 from ..data.corpora import DataDir
-from ..data.examples import LabelledData, without_texts
+from ..data.examples import Example, LabelledData, without_texts
 from ..hub.record import read_record
 from ..loading import load
 from .augmentation import Vocabulary
 from .building import build_model
-from .distillation import student_texts, taught_texts
-from .recipe import Recipe, load_recipe
+from .distillation import finishing_texts, student_texts, taught_texts
+from .recipe import load_recipe
 from .run import has_fast_bf16, train
 from .union import held_out, load_union
 
 SEED = 0
-REPEATS = 5  # of each labelled text, in the student's one pass
 METHOD = (
-    "They were made from {:,} human-labelled sentences by repeating, cutting, joining, negating and rewording them. "
-    "A RoBERTa-base teacher scored them all, and sentences whose sentiment may have changed are model-labelled."
+    "That was the second of two passes. Their texts were made from {:,} human-labelled sentences by repeating, "
+    "cutting, joining, negating and rewording them. Those whose sentiment may have changed are model-labelled, "
+    "by a RoBERTa-base teacher."
 )
 
 
-def student_data(union: LabelledData, recipe: Recipe, work_dir: Path, data_dir: DataDir) -> LabelledData:
-    model, tokenizer = build_model(recipe, union)
-    vocabulary = Vocabulary(tokenizer, model.tokens.table.weight)
+def _taught(union: LabelledData, vocabulary: Vocabulary, work_dir: Path) -> list[list[Example]]:
     cache = work_dir / "taught.json"
     if not cache.is_file():
         teacher = load(work_dir / "teacher")
@@ -39,10 +37,7 @@ def student_data(union: LabelledData, recipe: Recipe, work_dir: Path, data_dir: 
             taught = taught_texts(teacher, union.train, vocabulary, Random(SEED))
         with replacing_folder(work_dir) as folder:
             (folder / cache.name).write_text(json.dumps(taught), encoding="utf-8")
-    originals, variants = json.loads(cache.read_bytes())
-    texts = student_texts(originals, variants, vocabulary, REPEATS, Random(SEED))
-    # A clause or a rewording can happen to spell a held-out sentence.
-    return dataclasses.replace(union, train=without_texts(texts, held_out(data_dir)))
+    return json.loads(cache.read_bytes())
 
 
 def build_starter(work_dir: Path, destination: Path, data_dir: DataDir = None) -> None:
@@ -50,11 +45,19 @@ def build_starter(work_dir: Path, destination: Path, data_dir: DataDir = None) -
     union = load_union(data_dir)
     if not (work_dir / "teacher" / RUN_FILE).is_file():
         train(union, load_recipe("starter-teacher"), work_dir / "teacher")
-    if not (work_dir / "student" / RUN_FILE).is_file():
-        recipe = load_recipe("starter-student")
-        train(student_data(union, recipe, work_dir, data_dir), recipe, work_dir / "student")
-    store_compactly(work_dir / "student", destination)
-    record = read_record(destination) | {"method": METHOD.format(len(union.train))}
+    model, tokenizer = build_model(load_recipe("starter-student"), union)
+    vocabulary = Vocabulary(tokenizer, model.tokens.table.weight)
+    originals, variants = _taught(union, vocabulary, work_dir)
+    base = None
+    for stage, make_texts in (("student", student_texts), ("finish", finishing_texts)):
+        if not (work_dir / stage / RUN_FILE).is_file():
+            # A clause or a rewording can happen to spell a held-out sentence.
+            texts = without_texts(make_texts(originals, variants, vocabulary, Random(SEED)), held_out(data_dir))
+            data = dataclasses.replace(union, train=texts)
+            train(data, load_recipe(f"starter-{stage}"), work_dir / stage, base_model=base)
+        base = str(work_dir / stage)
+    store_compactly(work_dir / "finish", destination)
+    record = read_record(destination) | {"adapted_from": None, "method": METHOD.format(len(union.train))}
     (destination / RUN_FILE).write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
 
 

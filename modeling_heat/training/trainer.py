@@ -15,6 +15,7 @@ from ..pipeline_heat import AspectSentimentPipeline
 from ..tokenization_heat import HeatTokenizer
 from .collator import Collator, SimilarLengthSampler
 
+METRICS = ("loss", "accuracy", "macro_f1", "detection_f1", "term_f1", "overall")
 SGD_MOMENTUM = 0.9
 STOP_BELOW = 0.01  # of the first learning rate: the paper starts at 1e-3 and stops below 1e-5
 
@@ -61,8 +62,7 @@ class HeatTrainer(Trainer):
         with self.accelerator.autocast():
             scores = summarise(self.outcomes(self.validation), self.model.config.mention_threshold)
         scores["overall"] = float(np.mean([scores[name] for name in ("accuracy", "detection_f1") if name in scores]))
-        shown = ("loss", "accuracy", "macro_f1", "detection_f1", "term_f1", "overall", "opinions")
-        metrics = {f"eval_{name}": scores[name] for name in shown if name in scores}
+        metrics = {f"eval_{name}": scores[name] for name in (*METRICS, "opinions") if name in scores}
         self.log(metrics)
         self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
         return metrics

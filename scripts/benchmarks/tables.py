@@ -137,7 +137,9 @@ def training_times() -> str:
     runs = {name: run for name, run in read("accuracy").items() if "/rest14/" in name}
     systems = {"HEATB-BiGRU": "paper", "fast": "fast", "accurate": "accurate"}
     seconds = ([run["seconds"] for name, run in runs.items() if name.startswith(f"{one}/")] for one in systems)
-    return table(["", *(f"`{one}`" for one in systems.values())], [["seconds", *(f"{min(s)}–{max(s)}" for s in seconds)]])
+    return table(
+        ["", *(f"`{one}`" for one in systems.values())], [["seconds", *(f"{min(s)}–{max(s)}" for s in seconds)]]
+    )
 
 
 def _rate(rate: float) -> str:

@@ -72,7 +72,7 @@ def test_no_row_vanishes(command, model, tmp_path):
         ("3", None, "the text is over 200,000 characters"),
         ("4", None, None),
     ]
-    assert "4 rows; 1 with none" in shown and shown.count("1 not judged") == 2
+    assert "4 rows of 'text'; 1 with none" in shown and shown.count("1 not judged") == 2
 
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx", "jsonl", "parquet"])
@@ -138,6 +138,10 @@ def test_two_processes_give_the_files_of_one(long_job, tmp_path, free_port):
         (["--text_column", "body"], "no column 'body'. Choose one of: id, review, branch"),
         (["--aspects", "parking"], "does not know the aspect 'parking'"),
         (["--group_by", "branch"], "Give --report too"),
+        (["--report", "report.pdf"], "End its name with .html"),
+        (["--date_format", "%Y"], "Give --date_column too"),
+        (["--encoding", "hex"], "Unknown encoding"),
+        (["--output", "in.csv/out.csv"], "in.csv is a file"),
         (["--output", "out.pdf"], "End its name with one of"),
     ],
 )

@@ -8,7 +8,7 @@ from ..support import EXAMPLE, read_csv, write_csv
 
 
 def test_predict_prints_a_table_or_json(command, trained, toy):
-    flags = ["predict", EXAMPLE, "--model", trained("static"), "--aspects", "food, price"]
+    flags = ["predict", EXAMPLE, "--model", trained("static"), "--aspects", "food", "--aspects", " price;"]
     lines = [line.split() for line in command(*flags).out.splitlines()]
     assert lines[2][:2] == ["food", "positive"] and lines[3] == ["price", "not", "mentioned"]
     assert json.loads(command(*flags, "--json").out) == toy(EXAMPLE, ["food", "price"])

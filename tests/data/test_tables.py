@@ -57,6 +57,32 @@ def test_any_cells_survive_a_round_trip(tmp_path):
 def test_cells_beyond_the_header_are_kept(tmp_path):
     table = read_table(write_csv(tmp_path / "a.csv", [*GRID, ["1", "Fine soup.", "Ost", "extra"]]))
     assert (table.columns[-1], cells(table)[-1][-1]) == ("column 4", "extra")
+    assert "Row 5 of a.csv has more cells" in table.warnings[0]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "ID,Type,Message\n1,Praise,{}\n2,Feedback,{}\n",
+        "ID,Type,Message\n1,Feedback,{}\n2,Comment,{}\n",
+        "1,{}\n2,{}\n",
+        ",,,,review\na,b,c,d,{}\na,b,c,d,{}\n",
+        "id,Please tell us what you thought of your visit today\n1,{}\n2,{}\n",
+        "Source,Survey\n\nid,review\n1,{}\n2,{}\n",
+        "review,reply\n{},{reply}\n{},{reply}\n",
+    ],
+)
+def test_the_header_and_the_text_are_found(tmp_path, content):
+    texts = ["Great pizza here", "Very cold soup"]
+    (tmp_path / "a.csv").write_text(content.format(*texts, reply="Thank you so much for writing " * 4))
+    table = read_table(tmp_path / "a.csv")
+    assert [row[table.text_column(None)] for row in cells(table)] == texts
+
+
+def test_one_column_keeps_its_commas(tmp_path):
+    lines = ["Great pizza, rude waiter", "Nice place, awful soup", "Good wine, bad pasta"]
+    (tmp_path / "a.csv").write_text("\n".join(["review", *lines]))
+    assert cells(read_table(tmp_path / "a.csv")) == [[line] for line in lines]
 
 
 @pytest.mark.parametrize(

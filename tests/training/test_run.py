@@ -42,6 +42,27 @@ def test_a_model_is_replaced_only_when_asked(command, refusal, small, tmp_path):
     assert weights(tmp_path) != first
 
 
+@pytest.mark.parametrize(
+    ("min_steps", "flags", "epochs"), [(9, [], 2), (999, [], 3), (999, ["--num_train_epochs", 2], 2)]
+)
+def test_little_data_gets_more_epochs(command, toy_file, tmp_path, min_steps, flags, epochs):
+    """An epoch of the toy reviews has eight steps."""
+    training = {"num_train_epochs": 1, "per_device_train_batch_size": 32}
+    recipe = {"static_vectors": "random", "min_steps": min_steps, "model": {"hidden_size": 4}, "training": training}
+    (tmp_path / "own.json").write_text(json.dumps(recipe))
+    command(
+        "train", "--train_file", toy_file, "--recipe", tmp_path / "own.json", *flags, "--output_dir", tmp_path / "out"
+    )
+    assert record(tmp_path / "out")["settings"]["num_train_epochs"] == epochs
+
+
+@pytest.mark.parametrize("name", ["losses.py", "checkpoint-500/model.safetensors"])
+def test_the_users_own_files_are_not_replaced_unasked(refusal, small, tmp_path, name):
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_text("mine")
+    assert "--overwrite" in refusal(*small, "--output_dir", tmp_path) and (tmp_path / name).read_text() == "mine"
+
+
 def test_the_best_epoch_is_kept(command, small, tmp_path):
     """With "best" turned upside down, the kept epoch is not the last."""
     flags = ["--metric_for_best_model", "accuracy", "--greater_is_better", "false", "--learning_rate", 0.03]
@@ -89,6 +110,10 @@ def test_corpora_of_each_kind_train(command, dataset, tmp_path):
         (["--set", "hiden_size=3"], "Did you mean hidden_size?"),
         (["--label_smoothing_factor", "0.1"], "joint loss"),
         (["--labels", "positive,negative"], "unknown label 'neutral'. Use one of positive, negative"),
+        (["--learning_rate", "-1"], "learning_rate is -1.0; expected"),
+        (["--metric_for_best_model", "f1"], "Choose from loss, accuracy"),
+        (["--report_to", "wandb"], "wandb, which is not installed"),
+        (["--resume_from_checkpoint", "nowhere"], "not a whole checkpoint"),
         (["--private"], "Add --push_to_hub"),
     ],
 )

@@ -9,7 +9,7 @@ from modeling_heat.data.corpora import CORPORA, load_corpus
 from modeling_heat.data.examples import opinion
 from modeling_heat.data.labelled import TableOptions, read_labelled
 from modeling_heat.training.augmentation import Vocabulary
-from modeling_heat.training.distillation import student_texts, taught_texts
+from modeling_heat.training.distillation import finishing_texts, student_texts, taught_texts
 from modeling_heat.training.union import TRAINED_ON, load_union, merge_copies
 
 from ..support import TERMS, needs_corpora
@@ -47,11 +47,12 @@ def test_spans_follow_their_words_through_augmentation(trained, toy_file):
         example["opinions"].append(opinion(example["text"][span["start"] : span["end"]], first["label"], span=span))
     static = load(trained("static"))
     vocabulary = Vocabulary(static.tokenizer, static.model.tokens.table.weight)
-    texts = student_texts(*taught_texts(teacher, examples, vocabulary, Random(0)), vocabulary, 2, Random(0))
+    taught = taught_texts(teacher, examples, vocabulary, Random(0))
+    texts = student_texts(*taught, vocabulary, Random(0)) + finishing_texts(*taught, vocabulary, Random(0))
     assert len({example["text"] for example in texts}) > 4 * len(examples)
     for example in texts:
         assert not {one["aspect"] for one in example["opinions"] if not one["span"]} & set(example["absent"])
         for one in example["opinions"]:
-            assert sum(one["scores"]) == pytest.approx(1)
+            assert one["label"] and sum(one["scores"] or [1]) == pytest.approx(1)
             for span in [one["span"]] if one["span"] else one["terms"] or []:
                 assert example["text"][span["start"] : span["end"]] in {*vocabulary.words, *sum(TERMS.values(), [])}
