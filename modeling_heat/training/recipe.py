@@ -37,7 +37,6 @@ class Recipe:
         encoder: A Hub encoder for contextual vectors, or None.
         encoder_learning_rate: For a fine-tuned encoder; all else learns at `training["learning_rate"]`.
         frozen_layers: The lowest layers of a fine-tuned encoder that stay fixed, as its embeddings do.
-        min_steps: On little data, epochs are added until the run has this many steps, up to three times as many.
         model: `HeatConfig` settings.
         training: `TrainingArguments` settings.
     """
@@ -47,13 +46,12 @@ class Recipe:
     encoder: str | None = None
     encoder_learning_rate: float = 3e-5
     frozen_layers: int = 0
-    min_steps: int = 0
     model: dict[str, Any] = field(default_factory=dict)
     training: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         kinds: dict[str, Any] = {"static_vectors": str | None, "encoder": str | None, "frozen_layers": int}
-        for name, kind in {**kinds, "min_steps": int, "encoder_learning_rate": int | float}.items():
+        for name, kind in {**kinds, "encoder_learning_rate": int | float}.items():
             value = getattr(self, name)
             if not isinstance(value, kind) or (isinstance(value, int | float) and value < 0):
                 raise HeatError(f"The recipe's {name} is {value!r}; expected {kind}, and nothing negative.")
@@ -66,8 +64,6 @@ class Recipe:
     def updated(self, **changes: Any) -> "Recipe":
         """A copy with these fields changed; `model` and `training` are merged key by key."""
         merged = {name: {**getattr(self, name), **changes.get(name, {})} for name in ("model", "training")}
-        if "num_train_epochs" in changes.get("training", {}):  # a number that was asked for is kept
-            changes.setdefault("min_steps", 0)
         return dataclasses.replace(self, **{**changes, **merged})
 
 

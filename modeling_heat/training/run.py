@@ -2,7 +2,6 @@
 
 import dataclasses
 import json
-import math
 import sys
 import time
 from collections import Counter
@@ -116,10 +115,6 @@ def train(
     for split, examples in (("training", data.train), ("validation", data.validation)):
         if not any(one["label"] for example in examples for one in example["opinions"]):
             raise HeatError(f"The {split} split of {data.name} has no labelled opinion. Give more labelled texts.")
-
-    steps = math.ceil(len(data.train) / (args.train_batch_size * args.gradient_accumulation_steps * args.world_size))
-    epochs = args.num_train_epochs
-    args.num_train_epochs = min(max(epochs, math.ceil(recipe.min_steps / steps)), 3 * epochs)
 
     set_seed(args.seed)
     scores = {}

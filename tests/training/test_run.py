@@ -42,20 +42,6 @@ def test_a_model_is_replaced_only_when_asked(command, refusal, small, tmp_path):
     assert weights(tmp_path) != first
 
 
-@pytest.mark.parametrize(
-    ("min_steps", "flags", "epochs"), [(9, [], 2), (999, [], 3), (999, ["--num_train_epochs", 2], 2)]
-)
-def test_little_data_gets_more_epochs(command, toy_file, tmp_path, min_steps, flags, epochs):
-    """An epoch of the toy reviews has eight steps."""
-    training = {"num_train_epochs": 1, "per_device_train_batch_size": 32}
-    recipe = {"static_vectors": "random", "min_steps": min_steps, "model": {"hidden_size": 4}, "training": training}
-    (tmp_path / "own.json").write_text(json.dumps(recipe))
-    command(
-        "train", "--train_file", toy_file, "--recipe", tmp_path / "own.json", *flags, "--output_dir", tmp_path / "out"
-    )
-    assert record(tmp_path / "out")["settings"]["num_train_epochs"] == epochs
-
-
 @pytest.mark.parametrize("name", ["losses.py", "checkpoint-500/model.safetensors"])
 def test_the_users_own_files_are_not_replaced_unasked(refusal, small, tmp_path, name):
     (tmp_path / name).parent.mkdir(exist_ok=True)
