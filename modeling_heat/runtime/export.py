@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import onnx
 
 from ..checkpoint import RUN_FILE, replacing_folder
 from ..errors import HeatError
 from ..loading import ONNX_FILE, ModelName, load, model_folder
 from ..pipeline_heat import AspectSentimentPipeline
-from .graph import write_graph
+from .graph import quantize_graph, write_graph
 from .session import OnnxModel
 
 EXACT_TOLERANCE = 1e-3  # on the largest difference of any score
@@ -36,8 +37,9 @@ class ExportCheck(NamedTuple):
     mean_difference: float
 
 
-def compare(first: AspectSentimentPipeline, second: AspectSentimentPipeline) -> ExportCheck:
-    """How two pipelines differ on the probe texts."""
+def _compare(first: AspectSentimentPipeline, graph: Path) -> ExportCheck:
+    """How a pipeline and its exported graph differ on the probe texts."""
+    second = AspectSentimentPipeline(OnnxModel(graph, first.model.config, first.device), first.tokenizer, device="cpu")
     aspects = first.model.config.aspects[:7] or ["food", "battery life", "service"]
     results = [
         [result for row in absa(_PROBES, aspects, mention_threshold=0) for result in row if result["label"]]
@@ -47,6 +49,16 @@ def compare(first: AspectSentimentPipeline, second: AspectSentimentPipeline) -> 
     same = sum(ours["label"] == theirs["label"] for ours, theirs in zip(*results, strict=True))
     difference = np.abs(scores[0] - scores[1])
     return ExportCheck(len(results[0]), same, float(difference.max()), float(difference.mean()))
+
+
+def _quantize(absa: AspectSentimentPipeline, graph: Path) -> ExportCheck:
+    """All of the encoder if its scores hardly move, else the part that bears it better."""
+    exact = onnx.load(graph)
+    quantize_graph(exact, graph)
+    if (check := _compare(absa, graph)).mean_difference <= INT8_TOLERANCE / 2:
+        return check
+    quantize_graph(exact, graph, careful=True)
+    return _compare(absa, graph)
 
 
 def export(
@@ -60,9 +72,8 @@ def export(
         raise HeatError(f"{destination} already holds a model. Choose another --output_dir, or pass --overwrite.")
     absa = load(source, backend="torch", device="cpu")
     with replacing_folder(destination) as folder:
-        write_graph(absa.model, folder / ONNX_FILE, quantize)
-        exported = OnnxModel(folder / ONNX_FILE, absa.model.config, absa.device)
-        check = compare(absa, AspectSentimentPipeline(exported, absa.tokenizer, device="cpu"))
+        write_graph(absa.model, folder / ONNX_FILE)
+        check = _quantize(absa, folder / ONNX_FILE) if quantize else _compare(absa, folder / ONNX_FILE)
         if not (check.mean_difference <= INT8_TOLERANCE if quantize else check.largest_difference <= EXACT_TOLERANCE):
             fix = "Export without --quantize." if quantize else "Use the torch backend for this model."
             raise HeatError(f"The export's scores differ from PyTorch's by up to {check.largest_difference:.3f}. {fix}")

@@ -94,7 +94,7 @@ def _quietly() -> Iterator[None]:
         logging.disable(level)
 
 
-def write_graph(model: HeatModel, path: Path, quantize: bool) -> None:
+def write_graph(model: HeatModel, path: Path) -> None:
     if 4 * model.num_parameters() > MAX_BYTES:
         raise HeatError("The model is over ONNX's limit of 2 GB. Run it with the torch backend.")
     graph = _Graph(model).eval()
@@ -129,24 +129,27 @@ def write_graph(model: HeatModel, path: Path, quantize: bool) -> None:
             opset_version=OPSET,
             dynamo=False,  # the tracer takes a data-dependent number of judged pairs, and takes seconds
         )
-        if quantize:
-            quantize_graph(path)
 
 
-def quantize_graph(path: Path) -> None:
-    """Store the encoder's matrices and the embedding tables as int8. The small head stays exact."""
-    proto = onnx.load(path)
+def quantize_graph(proto: onnx.ModelProto, path: Path, careful: bool = False) -> None:
+    """Write the graph with the encoder's matrices and the embedding tables as int8. The small head stays exact.
+
+    With `careful`, so does the matrix that ends each feed-forward layer. In RoBERTa its input has a few huge
+    values, beside which the rest would round to zero.
+    """
     sizes = {tensor.name: tensor.dims for tensor in proto.graph.initializer}
-    nodes = [
-        node.name
-        for node in proto.graph.node
-        if (node.op_type == "MatMul" and "/encoder/" in node.name and node.input[1] in sizes)
-        or (node.op_type == "Gather" and sizes.get(node.input[0], [0])[0] > 1024)
-    ]
-    if nodes:
+
+    def wanted(node: onnx.NodeProto) -> bool:
+        if node.op_type == "MatMul" and "/encoder/" in node.name and (size := sizes.get(node.input[1])):
+            return not (careful and size[0] > size[-1])
+        return node.op_type == "Gather" and sizes.get(node.input[0], [0])[0] > 1024
+
+    if not (nodes := [node.name for node in proto.graph.node if wanted(node)]):
+        return
+    with _quietly():
         # Seven bits of weight, as x86 processors without VNNI overflow on eight.
         quantize_dynamic(
-            proto,
+            copy.deepcopy(proto),
             path,
             ["MatMul", "Gather"],
             per_channel=True,

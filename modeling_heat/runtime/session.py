@@ -56,7 +56,7 @@ class OnnxModel:
 
         model = HeatModel.from_pretrained(folder)
         with tempfile.TemporaryDirectory() as scratch:
-            write_graph(model, Path(scratch, ONNX_FILE), quantize=False)
+            write_graph(model, Path(scratch, ONNX_FILE))
             return cls(Path(scratch, ONNX_FILE), model.config, device)
 
     def _run(self, outputs: list[str], inputs: dict[str, Tensor]) -> list[Tensor]:

@@ -5,6 +5,7 @@ import json
 import shutil
 from pathlib import Path
 from random import Random
+from typing import Any
 
 import torch
 from safetensors.torch import load_file, save_file
@@ -12,20 +13,23 @@ from safetensors.torch import load_file, save_file
 from ..checkpoint import RUN_FILE, replacing_folder
 from ..data.corpora import DataDir
 from ..data.examples import Example, LabelledData, without_texts
+from ..evaluation.scoring import ask, score
 from ..hub.record import read_record
 from ..loading import load
 from .augmentation import Vocabulary
 from .building import build_model
+from .calibration import calibrate
 from .distillation import finishing_texts, student_texts, taught_texts
 from .recipe import load_recipe
 from .run import has_fast_bf16, train
 from .union import held_out, load_union
 
 SEED = 0
+FIRST_PASS_SHARE = 0.3
 METHOD = (
-    "That was the second of two passes. Their texts were made from {:,} human-labelled sentences by repeating, "
-    "cutting, joining, negating and rewording them. Those whose sentiment may have changed are model-labelled, "
-    "by a RoBERTa-base teacher."
+    "That was the second of two passes, whose weights were averaged. Their texts were made from {:,} "
+    "human-labelled sentences by repeating, cutting, joining, negating and rewording them. "
+    "Those whose sentiment may have changed are model-labelled, by a RoBERTa-base teacher."
 )
 
 
@@ -56,9 +60,21 @@ def build_starter(work_dir: Path, destination: Path, data_dir: DataDir = None) -
             data = dataclasses.replace(union, train=texts)
             train(data, load_recipe(f"starter-{stage}"), work_dir / stage, base_model=base)
         base = str(work_dir / stage)
-    store_compactly(work_dir / "finish", destination)
+    scores = _blend(work_dir, union.validation)
+    store_compactly(work_dir / "blend", destination)
     record = read_record(destination) | {"adapted_from": None, "method": METHOD.format(len(union.train))}
-    (destination / RUN_FILE).write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
+    (destination / RUN_FILE).write_text(json.dumps(record | {"scores": scores}, indent=2) + "\n", encoding="utf-8")
+
+
+@torch.no_grad()
+def _blend(work_dir: Path, validation: list[Example]) -> dict[str, Any]:
+    """Average the weights of the two passes, which keeps some of what the second forgot, and calibrate again."""
+    absa, first = load(work_dir / "finish"), load(work_dir / "student").model.state_dict()
+    for name, value in absa.model.state_dict().items():
+        value.lerp_(first[name], FIRST_PASS_SHARE)
+    calibrate(absa.model, ask(absa, validation))
+    absa.save_pretrained(work_dir / "blend")
+    return {"validation": score(absa, validation)}
 
 
 def store_compactly(source: Path, destination: Path) -> None:

@@ -14,6 +14,8 @@ Contender = Callable[[list[str], list[str]], Any]
 
 def prepare(folder: Path) -> None:
     """Save it for the stock pipeline, and as int8 ONNX made in the same way as ours."""
+    import onnx
+
     from modeling_heat.runtime.graph import OPSET, quantize_graph
 
     model = AutoModelForSequenceClassification.from_pretrained(MODEL, num_labels=3, attn_implementation="eager")
@@ -33,7 +35,7 @@ def prepare(folder: Path) -> None:
         opset_version=OPSET,
         dynamo=False,
     )
-    quantize_graph(path)
+    quantize_graph(onnx.load(path), path)
 
 
 def stock(folder: Path) -> Contender:

@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 
+import onnx
 import pytest
 
 from modeling_heat import HeatError, load
@@ -47,6 +48,14 @@ def test_int8_is_smaller_and_close(command, starter, tmp_path):
     assert (tmp_path / "model.onnx").stat().st_size < 1.3 * starter.model.num_parameters()
     ours, theirs = ([one["label"] for one in absa(EXAMPLE, ["food", "service"])] for absa in (load(tmp_path), starter))
     assert ours == theirs
+
+
+def test_an_encoder_that_int8_upsets_keeps_its_last_matrices_exact(trained, tmp_path, monkeypatch):
+    first = exporting.export(trained("contextual"), tmp_path / "all", quantize=True)
+    monkeypatch.setattr(exporting, "INT8_TOLERANCE", 1.9 * first.mean_difference)
+    exporting.export(trained("contextual"), tmp_path / "most", quantize=True)
+    graphs = (onnx.load(tmp_path / name / "model.onnx").graph for name in ("all", "most"))
+    assert [sum(node.op_type == "MatMulInteger" for node in graph.node) for graph in graphs] == [12, 10]
 
 
 def test_an_export_that_disagrees_is_not_kept(trained, tmp_path, monkeypatch):
