@@ -40,7 +40,7 @@ class Collator:
             targets += [nothing] * len(absent)
             mentions += [0] * len(absent)
 
-        self.pad_token_id = config.pad_token_id
+        self.pad_token_id, self.has_terms = config.pad_token_id, any(self.terms.values())
         self.targets, self.mentions = np.array(targets, np.float32), np.array(mentions)
         self.questions = list_questions(asked)
         self.aspect_ids = np.array(tokenizer.encode_aspects(self.questions.names))
@@ -58,7 +58,8 @@ class Collator:
         aspects, aspect = np.unique(self.questions.aspect[batch.question], return_inverse=True)
 
         terms = np.full((len(batch.row), batch.mask.shape[1]), UNKNOWN)
-        terms[self.mentions[batch.question] == 0] = 0
+        if self.has_terms:  # taught only where terms are not, an adapted model would forget them all
+            terms[self.mentions[batch.question] == 0] = 0
         for pair in np.flatnonzero(self.mentions[batch.question] == 1).tolist():
             if (spans := self.terms.get(batch.question[pair])) is not None:
                 terms[pair] = 0

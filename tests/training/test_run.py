@@ -81,6 +81,13 @@ def test_adapting_takes_new_aspects_and_labels(command, trained, tmp_path):
     assert {one["aspect"]: one["label"] for one in results} == {"our food": "happy", "our service": "angry"}
 
 
+def test_adapting_without_terms_keeps_them(command, trained, tmp_path):
+    file = write_csv(tmp_path / "own.csv", [("text", "aspect", "label"), *(row[:3] for row in toy_rows(150, seed=2))])
+    flags = ["--model", trained("static"), "--learning_rate", 0.02, "--eval_strategy", "no"]
+    command("train", "--train_file", file, *flags, "--output_dir", tmp_path / "own")
+    assert [one["terms"][0]["text"] for one in load(tmp_path / "own")(EXAMPLE)] == ["tastes", "service"]
+
+
 @needs_corpora
 @pytest.mark.parametrize("dataset", ["rest15-reviews", "rest14-terms", "phone16-zh"])
 def test_corpora_of_each_kind_train(command, dataset, tmp_path):
