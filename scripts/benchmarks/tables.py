@@ -137,9 +137,7 @@ def training_times() -> str:
     runs = {name: run for name, run in read("accuracy").items() if "/rest14/" in name}
     systems = {"HEATB-BiGRU": "paper", "fast": "fast", "accurate": "accurate"}
     seconds = ([run["seconds"] for name, run in runs.items() if name.startswith(f"{one}/")] for one in systems)
-    return table(
-        ["", *(f"`{one}`" for one in systems.values())], [["seconds", *(f"{min(s)}–{max(s)}" for s in seconds)]]
-    )
+    return table(["", *(f"`{one}`" for one in systems.values())], [["seconds, at most", *map(max, seconds)]])
 
 
 def _rate(rate: float) -> str:
@@ -181,9 +179,9 @@ def headline() -> str:
             CONTENDERS[name],
             _accuracy(name),
             _rate(read("speed")[name]["one_core"]["aspects_5"]["rate"]),
-            f"{_lead(name):,.0f}×",
+            f"{_lead(name):,.1f}×",
         ]
-        for name in ("cross-encoder/int8", "starter/int8", "fast/onnx")
+        for name in ("cross-encoder/int8", "accurate/int8", "starter/int8", "fast/onnx")
     )
     return table(["", "rest14 accuracy", "sentences a second", "speed"], rows)
 
