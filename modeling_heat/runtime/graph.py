@@ -134,8 +134,8 @@ def write_graph(model: HeatModel, path: Path) -> None:
 def quantize_graph(proto: onnx.ModelProto, path: Path, careful: bool = False) -> None:
     """Write the graph with the encoder's matrices and the embedding tables as int8. The small head stays exact.
 
-    With `careful`, so does the matrix that ends each feed-forward layer. In RoBERTa its input has a few huge
-    values, beside which the rest would round to zero.
+    With `careful`, the matrix that ends each feed-forward layer stays exact too. In RoBERTa its input has a few
+    huge values, beside which the rest would round to zero.
     """
     sizes = {tensor.name: tensor.dims for tensor in proto.graph.initializer}
 

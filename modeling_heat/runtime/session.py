@@ -23,13 +23,8 @@ class OnnxModel:
 
     def __init__(self, file: Path, config: HeatConfig, device: torch.device | None = None) -> None:
         self.config, self.file, self.name_or_path = config, file, str(file.parent)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = torch.get_num_threads()  # so that one setting rules both backends
-        options.log_severity_level = 3
-        # Idle threads that spin take the cores from the tokenizer between batches.
-        options.add_session_config_entry("session.force_spinning_stop", "1")
         try:
-            self.session = onnxruntime.InferenceSession(file, options, providers=_providers(device))
+            self.session = open_session(file, device)
         except HeatError:
             raise
         except Exception as error:  # ONNX Runtime's errors share no narrower base
@@ -75,6 +70,17 @@ class OnnxModel:
             raise HeatError("This model was exported on the spot. To keep an export, run `heat-absa export`.")
         self.config.save_pretrained(folder)
         shutil.copyfile(self.file, folder / ONNX_FILE)
+
+
+def open_session(file: Path, device: torch.device | None) -> onnxruntime.InferenceSession:
+    options, providers = onnxruntime.SessionOptions(), _providers(device)
+    options.intra_op_num_threads = torch.get_num_threads()  # so that one setting rules both backends
+    options.log_severity_level = 3
+    # Idle threads that spin take the cores from the tokenizer between batches.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    # On a CPU, the fused sum and layer norm is several times slower than its two parts.
+    unfused = ["SkipLayerNormFusion"] if providers == ["CPUExecutionProvider"] else []
+    return onnxruntime.InferenceSession(file, options, providers=providers, disabled_optimizers=unfused)
 
 
 def _providers(device: torch.device | None) -> list[Any]:

@@ -46,12 +46,10 @@ def stock(folder: Path) -> Contender:
 
 
 def tuned(folder: Path, budget: int = 768) -> Contender:
-    """Batched tokenising, and batches of equal length within a token budget, so that nothing is padded."""
-    import onnxruntime
+    """Our session settings, batched tokenising, and batches of equal length, so that nothing is padded."""
+    from modeling_heat.runtime.session import open_session
 
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = torch.get_num_threads()
-    session = onnxruntime.InferenceSession(folder / "model.onnx", options)
+    session = open_session(folder / "model.onnx", torch.device("cpu"))
     tokenizer = AutoTokenizer.from_pretrained(folder).backend_tokenizer
 
     def run(texts: list[str], aspects: list[str]) -> list[int]:
