@@ -108,9 +108,7 @@ def analyze(
         for draft in drafts:
             stack.callback(draft.unlink, missing_ok=True)
         write(drafts[0], table, _result_rows(table, column, progress, tally, groups, days, read_date))
-        _add_warnings(tally, absa)
-        if date_column and 5 * tally.undated > tally.summary.judged:
-            tally.summary.warnings.append(f"{tally.undated:,} reviews have no readable date, and are not in the trend.")
+        _add_warnings(tally, absa, dated=bool(date_column))
         if report:
             page = render_report(tally, table.name, model, group_by, date_column)
             drafts[1].write_text(page, encoding="utf-8", errors="replace")
@@ -219,7 +217,7 @@ def _result_rows(
                 yield [*cells, tally.summary.rows, None, None, None, None, None, note]
 
 
-def _add_warnings(tally: Tally, absa: Any) -> None:
+def _add_warnings(tally: Tally, absa: Any, dated: bool) -> None:
     config, warnings = absa.model.config, tally.summary.warnings
     if (share := foreign_share(tally.texts, absa.tokenizer, config.language)) >= _FOREIGN_SHARE:
         warnings.append(
@@ -228,3 +226,5 @@ def _add_warnings(tally: Tally, absa: Any) -> None:
         )
     if not config.detects_mentions:
         warnings.append("This model does not detect mentions, so every review has a label for every aspect.")
+    if dated and 5 * tally.undated > tally.summary.judged:
+        warnings.append(f"{tally.undated:,} reviews have no readable date, and are not in the trend.")

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 from accelerate.utils import broadcast_object_list, gather_object
 from tqdm import tqdm
 
-from ..data.headers import is_blank
-from ..data.tables import Row, Table
+from ..data.headers import Row, is_blank
+from ..data.tables import Table
 from ..pipeline_heat import Result
 from ..questions import MAX_CHARACTERS
 
