@@ -6,7 +6,7 @@ import pytest
 import torch
 from transformers import AutoModel
 
-from modeling_heat import load
+from modeling_heat import HeatError, load
 from modeling_heat.data.labelled import TableOptions
 from modeling_heat.data.sources import load_training_data
 from modeling_heat.training.building import build_model
@@ -29,6 +29,18 @@ def test_pretrained_weights_survive_construction(family, encoders, toy_file):
     table = AutoModel.from_pretrained(source).get_input_embeddings().weight.detach()
     centred = table - table.mean(0)
     torch.testing.assert_close(model.tokens.static.weight.detach(), 0.4 * centred / centred.std())
+
+
+def test_the_lowest_layers_alone_can_be_kept(encoders, toy_file, tmp_path):
+    source, data = str(encoders["bert"]), load_training_data(str(toy_file), None, None, TableOptions())
+    model, _ = build_model(load_recipe("accurate").updated(encoder=source, encoder_layers=1), data)
+    model.save_pretrained(tmp_path)
+    ids = torch.tensor([[2, 7, 9, 3]])
+    layers = AutoModel.from_pretrained(source)(ids, output_hidden_states=True).hidden_states
+    assert len(layers) > 2
+    torch.testing.assert_close(AutoModel.from_pretrained(tmp_path).tokens(ids, torch.ones_like(ids)), layers[1])
+    with pytest.raises(HeatError, match="encoder_layers is 99"):
+        build_model(load_recipe("accurate").updated(encoder=source, encoder_layers=99), data)
 
 
 def test_a_frozen_encoder_stays_frozen_through_training_and_a_reload(trained, encoders):

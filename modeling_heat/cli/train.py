@@ -40,6 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--recipe", help="fast (default), accurate, paper, adapt, or a JSON file")
     parser.add_argument("--static_vectors", help="a Hub model, a GloVe or word2vec file, random, or none")
     parser.add_argument("--encoder", help="a Hub encoder for contextual vectors, or none")
+    parser.add_argument("--encoder_layers", type=int, help="keep only this many of the encoder's lowest layers")
     parser.add_argument("--encoder_learning_rate", type=float)
     parser.add_argument("--frozen_layers", type=int, help="the encoder's lowest layers that stay fixed")
     parser.add_argument(
@@ -63,18 +64,17 @@ def _training_settings(flags: list[str]) -> dict[str, Any]:
 
 
 def _recipe_and_base(args: Namespace) -> tuple[Any, str | None]:
-    from ..training.recipe import load_recipe
+    from ..training.recipe import FLAT_SETTINGS, load_recipe
 
     recipe = load_recipe(args.recipe or ("adapt" if args.model or args.train_file else "fast"))
     changes = {
-        name: None if value == "none" else value
-        for name in ("static_vectors", "encoder", "encoder_learning_rate", "frozen_layers")
-        if (value := getattr(args, name)) is not None
+        name: None if value == "none" else value for name in FLAT_SETTINGS if (value := getattr(args, name)) is not None
     }
     recipe = recipe.updated(**changes, model=dict(args.set), training=_training_settings(args.training_flags))
+    if recipe.encoder_layers and not recipe.encoder:
+        raise HeatError("--encoder_layers is for a new model's encoder. Leave it out, or give --encoder.")
     if not (recipe.encoder or recipe.static_vectors):
-        starter = args.model == "starter" or (args.model is None and args.train_file)
-        return recipe, str(STARTER) if starter else args.model
+        return recipe, args.model or (str(STARTER) if args.train_file else None)
     if args.model or recipe.name == "adapt":
         raise HeatError(
             "A model that is adapted keeps its own token vectors. Either leave out --recipe, --encoder and "

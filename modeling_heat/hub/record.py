@@ -34,12 +34,16 @@ def describe_run(
     data: LabelledData, recipe: "Recipe", args: "TrainingArguments", base_model: str | None
 ) -> dict[str, Any]:
     """What the model learned from and how. An adapted model inherits its base's corpora, and so their terms."""
-    base = read_record(model_folder(base_model)) if base_model else {}
-    sources = [hub_id(source) for source in (base_model, recipe.encoder, recipe.static_vectors)]
+    folder = model_folder(base_model) if base_model else None
+    base = read_record(folder) if folder else {}
+    base_id = None if folder == STARTER else hub_id(base_model)
+    sources = [base_id, hub_id(recipe.encoder), hub_id(recipe.static_vectors)]
     settings = {name: getattr(getattr(args, name), "value", getattr(args, name)) for name in _SETTINGS.split()}
     if recipe.encoder or base_model:
         settings |= {"encoder_learning_rate": recipe.encoder_learning_rate, "frozen_layers": recipe.frozen_layers}
-    adapted_from = "the heat-absa starter" if base_model == str(STARTER) else hub_id(base_model) or "a local model"
+    if recipe.encoder and recipe.encoder_layers:
+        settings["encoder_layers"] = recipe.encoder_layers
+    adapted_from = "the heat-absa starter" if folder == STARTER else base_id or "a local model"
     return {
         "dataset": data.name,
         "corpora": sorted({*data.corpora, *base.get("corpora", [])}),

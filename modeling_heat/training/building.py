@@ -34,6 +34,18 @@ def _tokenizer_for(config: HeatConfig, tokenizer: Any) -> HeatTokenizer:
     return wrapped
 
 
+def _lowest_layers(encoder_config: Any, count: int) -> Any:
+    """A copy of an encoder's config, with `count` of its layers or, for 0, all of them."""
+    config = copy.deepcopy(encoder_config)
+    if count > config.num_hidden_layers:
+        raise HeatError(f"encoder_layers is {count}, and the encoder has {config.num_hidden_layers}. Ask for fewer.")
+    if count:
+        config.num_hidden_layers = count
+        if getattr(config, "layer_types", None):
+            config.layer_types = config.layer_types[:count]
+    return config
+
+
 @torch.no_grad()
 def build_model(recipe: Recipe, data: LabelledData) -> tuple[HeatModel, HeatTokenizer]:
     """A new model. Pretrained weights are copied in last, as construction initialises everything."""
@@ -44,7 +56,7 @@ def build_model(recipe: Recipe, data: LabelledData) -> tuple[HeatModel, HeatToke
     if recipe.encoder:
         tokenizer = load_pretrained(AutoTokenizer, recipe.encoder)
         encoder = load_pretrained(AutoModel, recipe.encoder, dtype=torch.float32)
-        settings["encoder_config"] = copy.deepcopy(encoder.config)
+        settings["encoder_config"] = _lowest_layers(encoder.config, recipe.encoder_layers)
     if recipe.static_vectors:
         static = load_static(recipe.static_vectors, (example["text"] for example in data.train), tokenizer)
         tokenizer = static.tokenizer

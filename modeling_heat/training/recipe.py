@@ -14,6 +14,13 @@ from ..errors import HeatError
 
 _FOLDER = Path(__file__).with_name("recipes")
 _FROM_DATA = {"format_version", "vocab_size", "pad_token_id", "static_size", "encoder_config", "aspects"}
+FLAT_SETTINGS: dict[str, Any] = {
+    "static_vectors": str | None,
+    "encoder": str | None,
+    "encoder_layers": int,
+    "encoder_learning_rate": int | float,
+    "frozen_layers": int,
+}
 
 
 def _field_names(cls: Any) -> set[str]:
@@ -35,6 +42,7 @@ class Recipe:
     Attributes:
         static_vectors: A Hub model whose embedding table to use, a GloVe or word2vec file, `random`, or None.
         encoder: A Hub encoder for contextual vectors, or None.
+        encoder_layers: How many of its lowest layers the model keeps; 0 for all.
         encoder_learning_rate: For a fine-tuned encoder; all else learns at `training["learning_rate"]`.
         frozen_layers: The lowest layers of a fine-tuned encoder that stay fixed, as its embeddings do.
         model: `HeatConfig` settings.
@@ -44,14 +52,14 @@ class Recipe:
     name: str
     static_vectors: str | None = None
     encoder: str | None = None
+    encoder_layers: int = 0
     encoder_learning_rate: float = 3e-5
     frozen_layers: int = 0
     model: dict[str, Any] = field(default_factory=dict)
     training: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        kinds: dict[str, Any] = {"static_vectors": str | None, "encoder": str | None, "frozen_layers": int}
-        for name, kind in {**kinds, "encoder_learning_rate": int | float}.items():
+        for name, kind in FLAT_SETTINGS.items():
             value = getattr(self, name)
             if not isinstance(value, kind) or (isinstance(value, int | float) and value < 0):
                 raise HeatError(f"The recipe's {name} is {value!r}; expected {kind}, and nothing negative.")

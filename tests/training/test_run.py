@@ -4,6 +4,7 @@ import pytest
 from safetensors.torch import load_file
 
 from modeling_heat import load
+from modeling_heat.loading import STARTER
 
 from ..support import EXAMPLE, kill_when, launch_two_processes, needs_corpora, read_csv, toy_rows, write_csv
 
@@ -88,6 +89,14 @@ def test_adapting_without_terms_keeps_them(command, trained, tmp_path):
     assert [one["terms"][0]["text"] for one in load(tmp_path / "own")(EXAMPLE)] == ["tastes", "service"]
 
 
+def test_the_starter_by_name_is_recorded_as_the_starter(command, tmp_path):
+    file = write_csv(tmp_path / "own.csv", [("text", "aspect", "label"), *(row[:3] for row in toy_rows(20))])
+    flags = ["--model", "starter", "--max_steps", 1, "--eval_strategy", "no", "--save_strategy", "no"]
+    command("train", "--train_file", file, *flags, "--output_dir", tmp_path / "own")
+    assert record(tmp_path / "own")["adapted_from"] == "the heat-absa starter"
+    assert record(tmp_path / "own")["base_models"] == record(STARTER)["base_models"]
+
+
 @needs_corpora
 @pytest.mark.parametrize("dataset", ["rest15-reviews", "rest14-terms", "phone16-zh"])
 def test_corpora_of_each_kind_train(command, dataset, tmp_path):
@@ -107,6 +116,7 @@ def test_corpora_of_each_kind_train(command, dataset, tmp_path):
         (["--metric_for_best_model", "f1"], "Choose from loss, accuracy"),
         (["--report_to", "wandb"], "wandb, which is not installed"),
         (["--resume_from_checkpoint", "nowhere"], "not a whole checkpoint"),
+        (["--encoder_layers", "2"], "Leave it out, or give --encoder"),
         (["--private"], "Add --push_to_hub"),
     ],
 )
