@@ -92,9 +92,9 @@ def trained(tmp_path_factory, toy_file, encoders):
     kinds = {
         "static": ["--recipe", "fast", "--static_vectors", "random", "--set", "projection_size=16", *thorough],
         "paper": ["--recipe", "paper", "--static_vectors", "random", "--num_train_epochs", 2],
-        "contextual": [*tuned, "--encoder", encoders["roberta"], "--set", "aspect_encoding=words"],
+        "contextual": [*tuned, "--encoder", encoders["roberta"]],
         "joined": [*tuned, "--encoder", encoders["bert"], "--static_vectors", "random", "--set", "freeze_encoder=true"],
-        "multilingual": [*tuned, "--encoder", encoders["xlm-roberta"]],
+        "multilingual": [*tuned, "--encoder", encoders["xlm-roberta"], "--set", "aspect_encoding=table"],
     }
     root = tmp_path_factory.mktemp("models")
 

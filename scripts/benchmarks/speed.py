@@ -69,7 +69,7 @@ def measure(name: str, folder: Path, launched: float) -> dict[str, Any]:
         return time.perf_counter() - start
 
     # A model with a table knows five aspects, so it is asked those six times over.
-    thirty = FIVE * 6 if name.startswith(("fast", "accurate")) else FIVE + MORE.split()
+    thirty = FIVE * 6 if name.startswith("fast") else FIVE + MORE.split()
     by_length = sorted(texts, key=len)
 
     def sample(count: int) -> list[str]:
