@@ -44,7 +44,8 @@ def test_a_span_means_that_occurrence(starter):
 
 
 def test_the_evidence_is_the_opinion(starter):
-    assert [[span["text"] for span in result["evidence"]] for result in starter(EXAMPLE)] == [["great"], ["dreadful"]]
+    results = starter(EXAMPLE, ["food", "service"])
+    assert [[span["text"] for span in result["evidence"]] for result in results] == [["great"], ["dreadful"]]
 
 
 def test_it_is_the_tasks_default(starter):

@@ -41,10 +41,8 @@ def load_union(data_dir: DataDir = None) -> LabelledData:
     """Training texts that are in no validation or test split, and validation texts that are in no test split."""
     corpora = [load_corpus(name, data_dir) for name in TRAINED_ON]
     test = held_out(data_dir, validation=False)
-    validation = [example for corpus in corpora for example in corpus.validation]
-    train: list[Example] = [
-        {**example, "id": f"{corpus.name}:{example['id']}"} for corpus in corpora for example in corpus.train
-    ]
+    validation = [example for corpus in corpora for example in _marked(corpus.validation, corpus.name)]
+    train = [example for corpus in corpora for example in _marked(corpus.train, corpus.name)]
     return LabelledData(
         name="SemEval and MAMS (English)",
         train=merge_copies(without_texts(train, validation + test)),
@@ -56,8 +54,22 @@ def load_union(data_dir: DataDir = None) -> LabelledData:
     )
 
 
+def _marked(examples: list[Example], corpus: str) -> list[Example]:
+    return [{**example, "id": f"{corpus}:{example['id']}"} for example in examples]
+
+
 def is_about_laptops(example: Example) -> bool:
     return example["id"].startswith("lapt")
+
+
+def is_from_mams(example: Example) -> bool:
+    return example["id"].startswith("mams")
+
+
+def surely_absent(names: list[str], opinions: list[Opinion]) -> list[str]:
+    """The names that neither are a category of the opinions nor overlap one."""
+    mentioned = {one["aspect"] for one in opinions if not one["span"]}
+    return sorted(name for name in set(names) - mentioned if not mentioned & _OVERLAPS.get(name, set()))
 
 
 def merge_copies(examples: list[Example]) -> list[Example]:
@@ -69,10 +81,7 @@ def merge_copies(examples: list[Example]) -> list[Example]:
             _add(first, one, example["text"])
         first["absent"] += example["absent"]
     for example in merged.values():
-        mentioned = {one["aspect"] for one in example["opinions"] if not one["span"]}
-        example["absent"] = sorted(
-            name for name in set(example["absent"]) - mentioned if not mentioned & _OVERLAPS.get(name, set())
-        )
+        example["absent"] = surely_absent(example["absent"], example["opinions"])
     return [example for example in merged.values() if example["opinions"] or example["absent"]]
 
 

@@ -188,12 +188,13 @@ def _without(text: str, words: set[tuple[int, int]]) -> str:
 
 
 def lexical_ablation(_: str) -> dict[str, Any]:
-    """Evidence with and without the lexical loss: a small encoder trained on rest16, on OATS' other half."""
+    """Evidence with each of its two losses, and with neither: the student trained on rest16, on OATS' other half."""
     examples = [example for example in oats()[0] if any(one["evidence"] for one in example["opinions"])][:500]
     results = {}
-    for name, weight in (("with", 0.3), ("without", 0.0)):
+    for name, weights in (("neither", (0.0, 0.0)), ("lexical loss", (0.3, 0.0)), ("evidence loss", (0.0, 0.2))):
+        losses = dict(zip(("lexical_loss_weight", "evidence_loss_weight"), weights, strict=True))
         steps = {"num_train_epochs": 3, "per_device_train_batch_size": 16, "eval_steps": 0.5}
-        recipe = load_recipe("starter-student").updated(model={"lexical_loss_weight": weight}, training=steps)
+        recipe = load_recipe("starter-student").updated(model=losses, training=steps)
         run = train(load_corpus("rest16"), recipe, WORK / "lexical", overwrite=True, test=False)
         accuracy = run and run["scores"]["validation"]["accuracy"]
         results[name] = evidence(str(WORK / "lexical"), examples)["evidence"] | {"accuracy": accuracy}

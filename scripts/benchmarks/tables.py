@@ -129,7 +129,7 @@ def evidence() -> str:
 
 def lexical() -> str:
     names, runs = ("accuracy", "precision", "score_drop"), read("starter")["lexical_ablation"]
-    rows = ([f"{name} the lexical loss", *figures_of([run], names)] for name, run in runs.items())
+    rows = ([name, *figures_of([run], names)] for name, run in runs.items())
     return table(["", "rest16 validation accuracy", "precision of evidence", "score lost on deletion"], rows)
 
 
