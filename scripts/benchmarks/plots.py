@@ -49,7 +49,7 @@ def speed(path: Path) -> None:
             axes.plot(*point, {"torch": "o", "onnx": "s", "int8": "^"}[backend], color=colour)
             if backend == "int8":
                 title = model if "accuracy" in run else "BERT cross-encoder\n(published accuracy)"
-                side = "left" if "accuracy" in run else "right"
+                side = "left" if "accuracy" in run else "center"
                 axes.annotate(title, point, (0, 8), textcoords="offset points", ha=side, color=colour)
     for marker, title in (("o", "PyTorch"), ("s", "ONNX"), ("^", "ONNX int8")):
         axes.plot([], [], marker, color="black", fillstyle="none", label=title)
