@@ -24,6 +24,7 @@ from . import output
 from .building import adapt_model, build_model, freeze_lower_layers
 from .calibration import calibrate
 from .recipe import Recipe
+from .rehearsal import with_own_terms
 from .trainer import METRICS, HeatTrainer
 
 _DEFAULTS: dict[str, Any] = {
@@ -117,7 +118,7 @@ def train(
             raise HeatError(f"The {split} split of {data.name} has no labelled opinion. Give more labelled texts.")
 
     set_seed(args.seed)
-    scores = {}
+    scores, taught = {}, data.train
     if base_model is None:
         model, tokenizer = build_model(recipe, data)
     else:
@@ -126,8 +127,9 @@ def train(
         knows_aspects = model.config.aspect_encoding == "words" or set(data.aspects) <= set(base.model.config.aspects)
         if knows_aspects:
             scores["validation_before"] = score(base, data.validation)
+            taught = with_own_terms(base, data.train)
     freeze_lower_layers(model, recipe.frozen_layers)
-    trainer = HeatTrainer(model, tokenizer, args, data.train, data.validation, recipe.encoder_learning_rate)
+    trainer = HeatTrainer(model, tokenizer, args, taught, data.validation, recipe.encoder_learning_rate)
     if base_model is not None and not scores:
         scores["validation_before"] = score(trainer.pipeline(), data.validation)
 

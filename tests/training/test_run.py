@@ -1,10 +1,12 @@
 import json
+from unittest import mock
 
 import pytest
 from safetensors.torch import load_file
 
 from modeling_heat import load
 from modeling_heat.loading import STARTER
+from modeling_heat.training.trainer import HeatTrainer
 
 from ..support import EXAMPLE, kill_when, launch_two_processes, needs_corpora, read_csv, toy_rows, write_csv
 
@@ -85,8 +87,13 @@ def test_adapting_takes_new_aspects_and_labels(command, trained, tmp_path):
 def test_adapting_without_terms_keeps_them(command, trained, tmp_path):
     file = write_csv(tmp_path / "own.csv", [("text", "aspect", "label"), *(row[:3] for row in toy_rows(150, seed=2))])
     flags = ["--model", trained("static"), "--learning_rate", 0.02, "--eval_strategy", "no"]
-    command("train", "--train_file", file, *flags, "--output_dir", tmp_path / "own")
-    assert [one["terms"][0]["text"] for one in load(tmp_path / "own")(EXAMPLE)] == ["tastes", "service"]
+    with mock.patch("modeling_heat.training.run.HeatTrainer", wraps=HeatTrainer) as trainer:
+        command("train", "--train_file", file, *flags, "--output_dir", tmp_path / "own")
+    assert all(one["terms"] for example in trainer.call_args.args[3] for one in example["opinions"])
+    rows = toy_rows(100, seed=9)
+    items = [{"text": text, "aspects": [aspect]} for text, aspect, _, _ in rows]
+    found = [[term["text"] for term in one["terms"]] for (one,) in load(tmp_path / "own")(items, mention_threshold=0)]
+    assert sum(terms == [row[3]] for terms, row in zip(found, rows, strict=True)) >= 0.95 * len(rows)
 
 
 def test_the_starter_by_name_is_recorded_as_the_starter(command, tmp_path):

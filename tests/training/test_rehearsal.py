@@ -1,0 +1,18 @@
+from modeling_heat.data.examples import opinion
+from modeling_heat.training.rehearsal import with_own_terms
+
+from ..support import EXAMPLE
+
+
+def test_only_unmarked_terms_are_filled_in(toy):
+    def example(*opinions):
+        return {"id": "1", "group": "1", "text": EXAMPLE, "opinions": list(opinions), "absent": ["price"]}
+
+    examples = [example(), example(opinion("food", "positive"), opinion("service", "negative", terms=[]))]
+    silent, filled = with_own_terms(toy, examples)
+    assert silent == examples[0] and filled["absent"] == ["price"]
+    assert [[EXAMPLE[term["start"] : term["end"]] for term in one["terms"]] for one in filled["opinions"]] == [
+        ["tastes"],
+        [],
+    ]
+    assert examples[1]["opinions"][0]["terms"] is None
