@@ -49,8 +49,8 @@ def speed(path: Path) -> None:
             axes.plot(*point, {"torch": "o", "onnx": "s", "int8": "^"}[backend], color=colour)
             if backend == "int8":
                 title = model if "accuracy" in run else "BERT cross-encoder\n(published accuracy)"
-                side = "left" if "accuracy" in run else "center"
-                axes.annotate(title, point, (0, 8), textcoords="offset points", ha=side, color=colour)
+                offset, side = ((0, 8), "left") if "accuracy" in run else ((0, -28), "center")
+                axes.annotate(title, point, offset, textcoords="offset points", ha=side, color=colour)
     for marker, title in (("o", "PyTorch"), ("s", "ONNX"), ("^", "ONNX int8")):
         axes.plot([], [], marker, color="black", fillstyle="none", label=title)
     axes.set(xscale="log", xlabel="sentences a second, five aspects each, one core", ylabel="rest14 accuracy, %")
