@@ -122,6 +122,17 @@ def _repeated(originals: Sequence[Example], semeval: int, mams: int) -> list[Exa
     return [example for example in originals for _ in range(mams if is_from_mams(example) else semeval)]
 
 
+def _join(pools: Sequence[list[Example]], nouns: Sequence[str], swap_share: float, random: Random) -> Example:
+    """A text from each of two pools, joined. Now and then a noun takes a term's place."""
+
+    def clause(pool: list[Example]) -> Example:
+        example = random.choice(pool)
+        return (augmentation.swap_term(example, nouns, random) if random.random() < swap_share else None) or example
+
+    first, second = map(clause, pools)
+    return augmentation.join(first, second, random)
+
+
 def _terse_pairs(examples: Sequence[Example], nouns: Sequence[str], count: int, random: Random) -> list[Example]:
     """Pairs of terse clauses that mostly disagree, whose opinions are easily confused."""
     terse: dict[tuple[bool, str | None], list[Example]] = defaultdict(list)  # by product and label
@@ -130,15 +141,11 @@ def _terse_pairs(examples: Sequence[Example], nouns: Sequence[str], count: int, 
         if all(one["label"] == label and max(one["scores"] or [1]) > _SURE for one in example["opinions"]):
             terse[is_about_laptops(example), label].append(example)
 
-    def clause(pool: list[Example]) -> Example:
-        example = random.choice(pool)
-        return (augmentation.swap_term(example, nouns, random) if random.random() < 0.25 else None) or example
-
     def paired() -> Example | None:
         laptops = random.random() < 0.3
         first, other = (terse[laptops, label] for label in random.sample(["positive", "negative"], 2))
         second = other if random.random() < 0.75 else first
-        return augmentation.join(clause(first), clause(second), random) if first and second else None
+        return _join((first, second), nouns, 0.25, random) if first and second else None
 
     return _draw(count, paired)
 
@@ -150,13 +157,9 @@ def student_texts(
     terms, short, size = _term_names(originals), _short(originals * 4 + variants, _SHORT), len(originals)
     nouns, pools = vocabulary.words + terms * 4, _by_product(short)
 
-    def clause(pool: list[Example]) -> Example:
-        example = random.choice(pool)
-        return (augmentation.swap_term(example, nouns, random) if random.random() < 0.2 else None) or example
-
     def joined() -> Example:
         pool = pools[is_about_laptops(random.choice(short))]
-        return augmentation.join(clause(pool), clause(pool), random)
+        return _join((pool, pool), nouns, 0.2, random)
 
     texts = _repeated(originals, semeval=6, mams=3) + variants
     texts += _draw(size // 2, lambda: augmentation.swap_term(random.choice(short), nouns, random))
