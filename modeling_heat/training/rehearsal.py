@@ -9,13 +9,14 @@ from ..pipeline_heat import AspectSentimentPipeline
 
 
 def with_own_terms(absa: AspectSentimentPipeline, examples: Sequence[Example]) -> list[Example]:
-    """The examples with the terms that the model finds, wherever nobody marked any.
+    """The examples with the terms that the model finds, if they have none of their own.
 
     The tagger reads states that training moves, and without targets it finds ever fewer.
     """
+    if not absa.model.config.tags_terms or any(one["terms"] for example in examples for one in example["opinions"]):
+        return list(examples)
     filled = copy.deepcopy(list(examples))
-    if absa.model.config.tags_terms:
-        for result, gold in ask(absa, [{**example, "absent": []} for example in filled]):
-            if gold and gold["terms"] is None and not gold["span"] and result["terms"]:
-                gold["terms"] = [Span(start=term["start"], end=term["end"]) for term in result["terms"]]
+    for result, gold in ask(absa, [{**example, "absent": []} for example in filled]):
+        if gold and gold["terms"] is None and not gold["span"] and result["terms"]:
+            gold["terms"] = [Span(start=term["start"], end=term["end"]) for term in result["terms"]]
     return filled
