@@ -37,7 +37,7 @@ def test_saving_again_keeps_files_ids_and_logits(kind, trained, tmp_path):
     assert config["format_version"] == 1 and "aspect-sentiment" in config["custom_pipelines"]
 
 
-@pytest.mark.parametrize("stored", ["format-1-static", "format-1-contextual", "format-1-onnx"])
+@pytest.mark.parametrize("stored", sorted(folder.name for folder in FIXTURES.glob("format-*")))
 def test_stored_checkpoints_still_open(stored):
     """These folders stand for what users have saved. They are never made again."""
     expected = json.loads((FIXTURES / stored / "expected.json").read_bytes())
