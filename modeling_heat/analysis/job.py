@@ -24,7 +24,8 @@ from .dates import DateReader
 from .judging import Processes, Progress, chunks, judge_table, text_of
 from .language import foreign_share
 from .report import render_report
-from .summary import Summary, Tally
+from .review import JudgedText, Review
+from .summary import Columns, Summary, Tally
 from .writers import as_text, writer_for
 
 MAX_GROUPS = 10_000
@@ -101,7 +102,7 @@ def analyze(
         if processes.rank:
             return None
 
-        tally = Tally(names, absa.model.config.labels)
+        tally = Tally(names, absa.model.config.labels, Columns(group=group_by, date=date_column))
         tally.summary.text_column, tally.summary.title_rows = table.columns[column], table.title_rows
         tally.summary.warnings += table.warnings
         drafts = [progress.chunks / "results"] + [target.with_name(f".{target.name}.part") for target in targets[1:]]
@@ -109,8 +110,9 @@ def analyze(
             stack.callback(draft.unlink, missing_ok=True)
         write(drafts[0], table, _result_rows(table, column, progress, tally, groups, days, read_date))
         _add_warnings(tally, absa, dated=bool(date_column))
+        tally.conclude()
         if report:
-            page = render_report(tally, table.name, model, group_by, date_column)
+            page = render_report(tally, table.name, model)
             drafts[1].write_text(page, encoding="utf-8", errors="replace")
         progress.finishing.touch()
         for draft, target in zip(drafts, targets, strict=True):
@@ -208,7 +210,9 @@ def _result_rows(
             text, note = text_of(cells[column])
             group = "(blank)" if groups is None or is_blank(cells[groups]) else as_text(cells[groups]).strip()
             group = spellings.setdefault(group.casefold(), group)
-            tally.add(text, results, note, group, read_date(cells[days]) if read_date and days is not None else None)
+            day = read_date(cells[days]) if read_date and days is not None else None
+            texts = [] if note else [JudgedText(table.columns[column], text, results, [])]
+            tally.add(Review(tally.summary.rows + 1, texts, note, group=group, day=day))
             for result in results:
                 words = ("; ".join(span["text"] for span in result[key]) for key in ("terms", "evidence"))
                 verdict = (result["aspect"], result["label"], round(result["score"], 4))

@@ -68,8 +68,8 @@ def _trend(tally: Tally, aspects: list[str]) -> dict[str, Any] | None:
     return {"unit": unit, "first": first[1], "last": last[1], "points": points}
 
 
-def render_report(tally: Tally, source: str, model: ModelName, group_by: str | None, date_column: str | None) -> str:
-    summary = tally.summary
+def render_report(tally: Tally, source: str, model: ModelName) -> str:
+    summary, group_by, date_column = tally.summary, tally.columns.group, tally.columns.date
     aspects = sorted(summary.aspects, key=lambda aspect: -summary.counts[aspect].total())
     detailed = [aspect for aspect in aspects if summary.counts[aspect]][:MAX_DETAILED_ASPECTS]
     order = {"positive": 0, "negative": 2}

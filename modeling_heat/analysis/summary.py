@@ -7,7 +7,9 @@ from datetime import date
 from random import Random
 from typing import Any, NamedTuple
 
-from ..pipeline_heat import Result
+from ..highlights import highlighted
+from ..results import Result
+from .review import Review
 
 MAX_EXAMPLES = 600
 _EXAMPLES_OF_A_KIND = 20
@@ -31,21 +33,6 @@ def wilson_interval(count: int, total: int) -> tuple[float, float]:
     return max(0.0, (centre - spread) / (total + z * z)), min(1.0, (centre + spread) / (total + z * z))
 
 
-def highlighted(text: str, result: Result, start: int, end: int) -> list[tuple[str, str]]:
-    """text[start:end] in pieces, each marked as `term`, `evidence` or neither."""
-    spans = [
-        (kind, max(start, span["start"]), min(end, span["end"]))
-        for kind, key in (("term", "terms"), ("evidence", "evidence"))
-        for span in result[key]
-        if span["start"] < end and span["end"] > start
-    ]
-    kinds = [""] * (end - start)
-    for kind, first, last in reversed(spans):
-        kinds[first - start : last - start] = [kind] * (last - first)
-    edges = [start + i for i in range(len(kinds)) if i == 0 or kinds[i] != kinds[i - 1]]
-    return [(text[first:last], kinds[first - start]) for first, last in zip(edges, [*edges[1:], end], strict=False)]
-
-
 def _excerpt(row: int, text: str, result: Result) -> Excerpt:
     start, end = 0, len(text)
     if len(text) > _EXCERPT:
@@ -65,7 +52,9 @@ class Summary:
         rows: Rows of the input, without wholly blank ones, which `blank_rows` counts.
         without_mention: Rows that were judged and mention none of the aspects.
         not_judged: Rows that could not be judged, by reason.
-        counts: For each aspect, the number of rows with each label.
+        counts: For each aspect, the number of rows with each label. A row whose text columns disagree has both.
+        mentions: For each aspect, the number of rows in which it comes up.
+        findings: What to fix first, why, what changed and where, as sentences that carry their counts.
         warnings: Sentences for the reader, such as that the text seems to be in another language.
     """
 
@@ -79,17 +68,29 @@ class Summary:
     not_judged: Counter[str] = field(default_factory=Counter)
     counts: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     warnings: list[str] = field(default_factory=list)
+    mentions: Counter[str] = field(default_factory=Counter)
+    findings: list[str] = field(default_factory=list)
 
     @property
     def judged(self) -> int:
         return self.rows - self.not_judged.total()
 
 
+class Columns(NamedTuple):
+    """The names of the user's columns from which each `Review` takes these fields. None: there is no such column."""
+
+    id: str | None = None
+    group: str | None = None
+    date: str | None = None
+    rating: str | None = None
+
+
 class Tally:
     """A `Summary`, and the further counts and samples that the report draws on."""
 
-    def __init__(self, aspects: list[str], labels: list[str]) -> None:
+    def __init__(self, aspects: list[str], labels: list[str], columns: Columns | None = None) -> None:
         self.summary = Summary(aspects, labels)
+        self.columns = columns or Columns()
         self.terms: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)  # by aspect and label
         self.group_sizes: Counter[str] = Counter()
         self.by_group: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)  # by aspect and group
@@ -105,19 +106,26 @@ class Tally:
         index = len(sample) if len(sample) < room else int(self._random.random() * seen)
         return slice(index, index + 1) if index < room else None
 
-    def add(self, text: str, results: list[Result], note: str | None, group: str, day: date | None) -> None:
-        summary = self.summary
+    def add(self, review: Review) -> None:
+        summary, group, day = self.summary, review.group or "(blank)", review.day
         summary.rows += 1
-        if note:
-            summary.not_judged[note] += 1
+        if review.note:
+            summary.not_judged[review.note] += 1
             return
-        summary.without_mention += not results
+        verdicts = {
+            (result["aspect"], result["label"]): (judged.text, result)
+            for judged in review.texts
+            for result in judged.results
+            if result["label"]
+        }
+        summary.without_mention += not verdicts
+        summary.mentions.update({aspect for aspect, _ in verdicts})
         self.group_sizes[group] += 1
         self.undated += day is None
         if slot := self._slot(self.texts, _LANGUAGE_SAMPLE, summary.rows):
-            self.texts[slot] = [text[:_EXCERPT]]
-        for result in results:
-            aspect, label = key = result["aspect"], result["label"]
+            self.texts[slot] = [review.texts[0].text[:_EXCERPT]]
+        for key, (text, result) in verdicts.items():
+            aspect, label = key
             summary.counts[aspect][label] += 1
             self.by_group[aspect, group][label] += 1
             if day:
@@ -125,6 +133,14 @@ class Tally:
             if slot := self._slot(self.examples[key], self._room, summary.counts[aspect][label]):
                 self.examples[key][slot] = [_excerpt(summary.rows, text, result)]
             self._count_terms(result)
+
+    def conclude(self) -> Summary:
+        """The summary with its findings. Call it once, after the last review and before `render_report`."""
+        summary = self.summary
+        worst = max(summary.aspects, key=lambda aspect: summary.counts[aspect]["negative"])
+        if count := summary.counts[worst]["negative"]:
+            summary.findings = [f"Most complaints are about {worst}: {count:,} of {summary.judged:,} reviews."]
+        return summary
 
     def _count_terms(self, result: Result) -> None:
         """A term takes the label of its own passage, and counts once for a review."""

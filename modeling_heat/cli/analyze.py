@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 from ..analysis.job import analyze
 from . import options
-from .display import print_table
+from .display import plain, print_table
 
 _PASSED = (
     "report aspects model text_column group_by date_column date_format mention_threshold encoding sheet "
@@ -30,6 +30,7 @@ def run(args: Namespace) -> None:
     summary = analyze(args.input, args.output, **{name: getattr(args, name) for name in _PASSED.split()})
     if summary is None:
         return
+    print(*(plain(finding).plain for finding in summary.findings), sep="\n", end="\n\n")
     rows = []
     for aspect in summary.aspects:
         counts = summary.counts[aspect]

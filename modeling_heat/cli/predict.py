@@ -6,13 +6,13 @@ from argparse import ArgumentParser, Namespace
 
 from rich.console import Console
 
-from ..analysis.summary import highlighted
+from ..highlights import highlighted
 from ..loading import load
 from ..questions import MAX_CHARACTERS
 from . import options
 from .display import LABEL_STYLES, plain, print_table
 
-_STYLES = {"term": "bold underline", "evidence": "black on yellow", "": ""}
+_STYLES = {"term": "bold underline", "evidence": "black on yellow"}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -51,6 +51,6 @@ def run(args: Namespace) -> None:
             for mention in result["mentions"]:
                 line = plain(f"{result['aspect']}, {mention['label']}: ")
                 line.stylize(LABEL_STYLES.get(mention["label"], "bold"))
-                for piece, kind in highlighted(text, result, mention["start"], mention["end"]):
-                    line.append(plain(piece, _STYLES[kind]))
+                for piece, kinds in highlighted(text, result, mention["start"], mention["end"]):
+                    line.append(plain(piece, " ".join(_STYLES[kind] for kind in kinds.split())))
                 console.print(line)
