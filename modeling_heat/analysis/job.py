@@ -14,11 +14,11 @@ from typing import Any
 import torch
 from filelock import FileLock, Timeout
 
-from ..data.headers import is_blank
-from ..data.tables import Table, read_table
 from ..errors import HeatError, InputTypeError
 from ..loading import ModelName, load, model_folder
 from ..questions import read_aspects
+from ..tables.headers import is_blank
+from ..tables.reading import Table, read_table
 from ..tokenization_heat import aspect_key
 from .dates import DateReader
 from .judging import Processes, Progress, chunks, judge_table, text_of

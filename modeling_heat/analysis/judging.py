@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 from accelerate.utils import broadcast_object_list, gather_object
 from tqdm import tqdm
 
-from ..data.headers import Row, is_blank
-from ..data.tables import Table
 from ..pipeline_heat import Result
 from ..questions import MAX_CHARACTERS
+from ..tables.headers import Row, is_blank
+from ..tables.reading import Table
 
 CHUNK_ROWS = 1000
 _CHUNK_CHARACTERS = 2_000_000

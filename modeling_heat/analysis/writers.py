@@ -10,8 +10,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ..data.tables import Table, unused_name
 from ..errors import HeatError
+from ..tables.reading import Table, unused_name
 from ..tokenization_heat import encodable
 
 RESULT_COLUMNS = {"row": int, "aspect": str, "label": str, "score": float, "terms": str, "evidence": str, "note": str}

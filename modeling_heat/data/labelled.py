@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 
 from ..errors import HeatError
 from ..questions import MAX_ASPECTS, MAX_CHARACTERS
+from ..tables.headers import is_blank
+from ..tables.reading import Table, from_records, read_table
 from ..tokenization_heat import aspect_key
 from .examples import POLARITIES, Example, LabelledData, Span, opinion, split_off, text_key
-from .headers import is_blank
 from .semeval import read_examples
-from .tables import Table, from_records, read_table
 
 VALIDATION_SHARE = 0.15
 MAX_LABELS = 20

@@ -10,8 +10,8 @@ import pytest
 from modeling_heat import analyze
 from modeling_heat.analysis.judging import Progress
 
-from ..data.forms import FORMS, GRID
 from ..support import EXAMPLE, kill_when, launch_two_processes, read_csv, toy_rows, write_csv
+from ..tables.forms import FORMS, GRID
 
 OURS = ["row", "aspect", "label", "score", "terms", "evidence", "note"]
 

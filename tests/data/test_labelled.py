@@ -6,7 +6,7 @@ from modeling_heat.data.labelled import TableOptions, read_labelled
 from modeling_heat.data.sources import load_training_data
 
 from ..support import toy_rows, write_csv
-from .forms import FORMATS
+from ..tables.forms import FORMATS
 
 FIRST, SECOND = "Great soup but a rude waiter", "The bill was far too high"
 LONG = [

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from modeling_heat import HeatError
-from modeling_heat.data.tables import read_table
+from modeling_heat.tables.reading import read_table
 
 from ..support import write_csv
 from .forms import FORMS, GRID, HEADER, ROWS
