@@ -1,86 +1,105 @@
-"""The report: one HTML file that needs no network."""
+"""The report: one HTML file that needs no network. Its counts are written here, and its script lists their reviews."""
 
+import base64
+import gzip
+import hashlib
+import json
 import os
-from collections import Counter, defaultdict
-from collections.abc import Callable
-from datetime import date, timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+from urllib.parse import urlencode
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from .counts import Slice, joined
+from .findings import percent, stars
+from .periods import date_range
+from .phrases import Topic
+from .remarks import COMPLAINT, PRAISE
+from .significance import wilson_interval
+from .summary import Tally
 
-from ..loading import ModelName
-from .summary import MAX_EXAMPLES, Tally, wilson_interval
-
-MAX_DETAILED_ASPECTS = 12  # in the terms, the comparison and the trend
-MAX_SHOWN_GROUPS = 20
-MAX_PERIODS = 24
-_TERMS = 6
-_PERIODS: dict[str, Callable[[date], tuple[int, str]]] = {  # a day's period: its running number and its name
-    "day": lambda day: (day.toordinal(), day.isoformat()),
-    "week": lambda day: ((day.toordinal() - 1) // 7, (day - timedelta(day.weekday())).isoformat()),
-    "month": lambda day: (day.year * 12 + day.month, day.isoformat()[:7]),
-    "quarter": lambda day: (day.year * 4 + (day.month - 1) // 3, f"{day.year} Q{(day.month + 2) // 3}"),
-    "year": lambda day: (day.year, str(day.year)),
-    "decade": lambda day: (day.year // 10, f"{day.year // 10}0s"),
-}
+MAX_DETAILED_ASPECTS = 30  # in the phrases, the groups' table and the trends
+MAX_LARGEST_GROUPS = 20
+MAX_STANDING_OUT = 100  # groups, beside the largest
 
 
-def _comparison(tally: Tally, aspects: list[str]) -> dict[str, list[tuple[str, int, Counter[str]]]]:
-    """For each aspect: the largest groups, then the rest as one, with their sizes and label counts."""
-    groups = [group for group, _ in tally.group_sizes.most_common()]
-    shown, rest = sorted(groups[:MAX_SHOWN_GROUPS]), groups[MAX_SHOWN_GROUPS:]
-    parts = [(group, [group]) for group in shown] + [(f"{len(rest):,} others", rest)] * bool(rest)
-    return {
-        aspect: [
-            (
-                name,
-                sum(tally.group_sizes[group] for group in members),
-                sum((tally.by_group.get((aspect, group), Counter()) for group in members), Counter()),
-            )
-            for name, members in parts
-        ]
-        for aspect in aspects
-    }
+class GroupRow(NamedTuple):
+    name: str
+    filters: dict[str, str]
+    counts: Slice
+    worse: dict[str | None, bool]  # for each aspect in which it stands out
 
 
-def _trend(tally: Tally, aspects: list[str]) -> dict[str, Any] | None:
-    """Label counts by the finest period that gives a readable chart, and enough mentions to a point."""
-    days = sorted({day for _, day in tally.by_day})
-    if not days:
-        return None
-    busiest = max(counts.total() for counts in tally.summary.counts.values())
-    most = min(MAX_PERIODS, max(6, busiest // 5))
-    fitting = (unit for unit, period in _PERIODS.items() if period(days[-1])[0] - period(days[0])[0] < most)
-    unit = next(fitting, "decade")
-    first, last = _PERIODS[unit](days[0]), _PERIODS[unit](days[-1])
-    series: dict[str, dict[tuple[int, str], Counter[str]]] = {aspect: defaultdict(Counter) for aspect in aspects}
-    for (aspect, day), counts in tally.by_day.items():
-        if aspect in series:
-            series[aspect][_PERIODS[unit](day)] += counts
-    points = {
-        aspect: [
-            ((number - first[0]) / (last[0] - first[0]) if last != first else 0.5, name, counts)
-            for (number, name), counts in sorted(periods.items())
-        ]
-        for aspect, periods in series.items()
-    }
-    return {"unit": unit, "first": first[1], "last": last[1], "points": points}
+def address(**filters: str | None) -> str:
+    """The link to the reviews that pass these filters."""
+    return "#" + urlencode({key: value for key, value in filters.items() if value is not None}, errors="replace")
 
 
-def render_report(tally: Tally, source: str, model: ModelName) -> str:
-    summary, group_by, date_column = tally.summary, tally.columns.group, tally.columns.date
-    aspects = sorted(summary.aspects, key=lambda aspect: -summary.counts[aspect].total())
-    detailed = [aspect for aspect in aspects if summary.counts[aspect]][:MAX_DETAILED_ASPECTS]
-    order = {"positive": 0, "negative": 2}
-    labels = sorted(summary.labels, key=lambda label: order.get(label, 1))
-    examples = [
-        (rank, aspect, label, excerpt)
-        for aspect in aspects
-        for label in labels
-        for rank, excerpt in enumerate(tally.examples.get((aspect, label), []))
+def _shown_groups(tally: Tally) -> list[str]:
+    """Those that stand out, then the largest."""
+    by_group = tally.counts.by_group
+    largest = sorted(by_group, key=lambda group: (-by_group[group].reviews, group))[:MAX_LARGEST_GROUPS]
+    return list(dict.fromkeys([*list(tally.findings.standouts)[:MAX_STANDING_OUT], *largest]))
+
+
+def _group_rows(tally: Tally) -> list[GroupRow]:
+    by_group, standouts, shown = tally.counts.by_group, tally.findings.standouts, _shown_groups(tally)
+    rows = [
+        GroupRow(group, {"group": group}, by_group[group], {c.aspect: c.worse for c in standouts.get(group, [])})
+        for group in shown
     ]
-    name = "the heat-absa starter (English)" if model is None else os.fspath(model)
+    if rest := [counts for group, counts in by_group.items() if group not in shown]:
+        rows.append(GroupRow(f"{len(rest):,} more", {"among": "smaller"}, joined(rest), {}))
+    return [*rows, GroupRow("All", {}, tally.counts.whole, {})]
+
+
+def _series(tally: Tally, aspects: list[str]) -> dict[str, list[int]]:
+    """Complaints by period, for each aspect that has any. Those that changed come first."""
+    findings = tally.findings
+    periods = findings.timeline.periods if findings.timeline else []
+    changed = [change.contrast.aspect for change in findings.changes if change.contrast.aspect]
+    series = {aspect: [period.counts.complaints[aspect] for period in periods] for aspect in (*changed, *aspects)}
+    return {aspect: counts for aspect, counts in series.items() if any(counts)}
+
+
+def _page_data(tally: Tally, source: str, labels: list[str], tones: dict[str, str]) -> str:
+    """What templates/data.js unpacks: JSON, gzipped, in base64. So no review is ever read as markup."""
+    findings, summary = tally.findings, tally.summary
+    reviews = b",".join(review.entry for review in sorted(tally.sample.kept, key=lambda review: review.number))
+    periods = findings.timeline.periods if findings.timeline else []
+    about: dict[str, Any] = {
+        "source": source,
+        "fingerprint": hashlib.sha256(reviews).hexdigest()[:16],
+        "rows": summary.rows,
+        "aspects": tally.counts.ranked(),
+        "labels": labels,
+        "tones": list(tones.items()),
+        "columns": tally.columns._asdict(),
+        "shownGroups": _shown_groups(tally),
+        "periods": [[date_range([period]), period.title] for period in periods],
+        "phrases": [[phrase.key, phrase.words, phrase.hits] for found in findings.phrases.values() for phrase in found],
+    }
+    data = b'{"about":%b,"reviews":[%b]}' % (json.dumps(about, ensure_ascii=False).encode(errors="replace"), reviews)
+    return base64.b64encode(gzip.compress(data, compresslevel=6, mtime=0)).decode()
+
+
+def _model_title(model: str | os.PathLike[str] | None) -> str:
+    if model is None:
+        return "the heat-absa starter (English)"
+    return Path(model).resolve().name if Path(model).exists() else os.fspath(model)
+
+
+def render_report(tally: Tally, source: str, model: str | os.PathLike[str] | None) -> str:
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
+    summary, findings = tally.summary, tally.findings
+    labels = sorted(summary.labels, key=lambda label: {COMPLAINT: 0, PRAISE: 2}.get(label, 1))
+    tones = {
+        label: label if label in (COMPLAINT, "neutral", PRAISE) else f"own{index % 6}"
+        for index, label in enumerate(labels)
+    }
+    aspects = tally.counts.ranked()
+    mentioned = [aspect for aspect in aspects if summary.mentions[aspect]]
+    detailed = mentioned[:MAX_DETAILED_ASPECTS]
     environment = Environment(
         loader=PackageLoader(__package__ or ""),
         autoescape=True,
@@ -88,24 +107,30 @@ def render_report(tally: Tally, source: str, model: ModelName) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"number": "{:,}".format, "percent": "{:.0%}".format}
+    environment.filters |= {"number": "{:,}".format, "stars": stars}
+    environment.globals |= {
+        "address": address,
+        "percent": percent,
+        "interval": wilson_interval,
+        "date_range": date_range,
+        "Topic": Topic,
+    }
     return environment.get_template("report.html").render(
-        summary=summary,
         source=source,
-        model=Path(name).resolve().name if Path(name).exists() else name,
+        model=_model_title(model),
+        tally=tally,
+        summary=summary,
+        counts=tally.counts,
+        columns=tally.columns,
+        findings=findings,
         aspects=aspects,
+        mentioned=mentioned,
         detailed=detailed,
         labels=labels,
-        tones={
-            label: label if label in ("positive", "neutral", "negative") else f"own{i % 6}"
-            for i, label in enumerate(labels)
-        },
-        terms={key: counts.most_common(_TERMS) for key, counts in tally.terms.items()},
-        group_by=group_by,
-        comparison=_comparison(tally, detailed) if group_by else None,
-        date_column=date_column,
-        trend=_trend(tally, detailed),
-        undated=tally.undated,
-        examples=sorted(examples, key=lambda example: example[0])[:MAX_EXAMPLES],
-        interval=wilson_interval,
+        tones=tones,
+        costs={cost.aspect: cost for cost in findings.costs},
+        changes={change.contrast.aspect: change for change in findings.changes},
+        series=_series(tally, detailed),
+        groups=_group_rows(tally) if tally.columns.group else [],
+        data=_page_data(tally, source, labels, tones),
     )

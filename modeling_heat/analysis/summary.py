@@ -1,45 +1,19 @@
-"""Counts and samples of the results, in memory that does not grow with the number of rows."""
+"""The summary of a run, and the tally that builds it in memory that does not grow with the number of rows."""
 
-import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from datetime import date
+from functools import cached_property
 from random import Random
-from typing import Any, NamedTuple
 
-from ..highlights import highlighted
-from ..results import Result
+from .counts import Columns, Counts, verdicts
+from .findings import Findings
+from .phrases import Phrases
+from .remarks import remarks
 from .review import Review
+from .sample import Sample
 
-MAX_EXAMPLES = 600
-_EXAMPLES_OF_A_KIND = 20
-_EXCERPT = 400  # characters
-_LANGUAGE_SAMPLE = 300
-_MAX_TERMS = 20_000  # of one aspect and label; past it, the rarer half is forgotten
-
-
-class Excerpt(NamedTuple):
-    row: int
-    score: float
-    pieces: list[tuple[str, str]]  # text, and "term", "evidence" or ""
-
-
-def wilson_interval(count: int, total: int) -> tuple[float, float]:
-    """The 95% interval of a share."""
-    if not total:
-        return 0.0, 1.0
-    z = 1.96
-    centre, spread = count + z * z / 2, z * math.sqrt(count * (total - count) / total + z * z / 4)
-    return max(0.0, (centre - spread) / (total + z * z)), min(1.0, (centre + spread) / (total + z * z))
-
-
-def _excerpt(row: int, text: str, result: Result) -> Excerpt:
-    start, end = 0, len(text)
-    if len(text) > _EXCERPT:
-        passage = max(result["mentions"], key=lambda one: (one["label"] == result["label"], one["score"]))
-        start, end = passage["start"], min(passage["end"], passage["start"] + _EXCERPT)
-    pieces = [("… ", "")] * (start > 0) + highlighted(text, result, start, end) + [(" …", "")] * (end < len(text))
-    return Excerpt(row, result["score"], pieces)
+_LANGUAGE_SAMPLE = 300  # texts
+_LANGUAGE_CHARACTERS = 400  # of each
 
 
 @dataclass
@@ -76,83 +50,47 @@ class Summary:
         return self.rows - self.not_judged.total()
 
 
-class Columns(NamedTuple):
-    """The names of the user's columns from which each `Review` takes these fields. None: there is no such column."""
-
-    id: str | None = None
-    group: str | None = None
-    date: str | None = None
-    rating: str | None = None
-
-
 class Tally:
-    """A `Summary`, and the further counts and samples that the report draws on."""
+    """A `Summary`, and the further counts and samples that the findings and the report draw on."""
 
     def __init__(self, aspects: list[str], labels: list[str], columns: Columns | None = None) -> None:
         self.summary = Summary(aspects, labels)
         self.columns = columns or Columns()
-        self.terms: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)  # by aspect and label
-        self.group_sizes: Counter[str] = Counter()
-        self.by_group: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)  # by aspect and group
-        self.by_day: dict[tuple[str, date], Counter[str]] = defaultdict(Counter)
+        self.counts = Counts(aspects, labels, self.columns)
+        self.sample = Sample()
         self.undated = 0
-        self.examples: dict[tuple[str, str], list[Excerpt]] = defaultdict(list)
-        self.texts: list[str] = []
+        self.texts: list[str] = []  # a uniform sample, to tell the language by
+        self._phrases = Phrases()
         self._random = Random(0)
-        self._room = max(1, min(_EXAMPLES_OF_A_KIND, MAX_EXAMPLES // (len(aspects) * len(labels))))
-
-    def _slot(self, sample: list[Any], room: int, seen: int) -> slice | None:
-        """Where the newest of `seen` items goes in a uniform sample, if anywhere."""
-        index = len(sample) if len(sample) < room else int(self._random.random() * seen)
-        return slice(index, index + 1) if index < room else None
 
     def add(self, review: Review) -> None:
-        summary, group, day = self.summary, review.group or "(blank)", review.day
+        summary = self.summary
         summary.rows += 1
+        said = [remarks(judged) for judged in review.texts]
+        self.sample.add(review, said)
         if review.note:
             summary.not_judged[review.note] += 1
             return
-        verdicts = {
-            (result["aspect"], result["label"]): (judged.text, result)
-            for judged in review.texts
-            for result in judged.results
-            if result["label"]
-        }
-        summary.without_mention += not verdicts
-        summary.mentions.update({aspect for aspect, _ in verdicts})
-        self.group_sizes[group] += 1
-        self.undated += day is None
-        if slot := self._slot(self.texts, _LANGUAGE_SAMPLE, summary.rows):
-            self.texts[slot] = [review.texts[0].text[:_EXCERPT]]
-        for key, (text, result) in verdicts.items():
-            aspect, label = key
+        found = verdicts(review)
+        for aspect, label in sorted(found):
             summary.counts[aspect][label] += 1
-            self.by_group[aspect, group][label] += 1
-            if day:
-                self.by_day[aspect, day][label] += 1
-            if slot := self._slot(self.examples[key], self._room, summary.counts[aspect][label]):
-                self.examples[key][slot] = [_excerpt(summary.rows, text, result)]
-            self._count_terms(result)
+        summary.mentions.update({aspect for aspect, _ in found})
+        summary.without_mention += not found
+        self.undated += review.day is None
+        self.counts.add(review, [remark for of_text in said for remark in of_text])
+        for index, judged in enumerate(review.texts):
+            self._phrases.add(review.number, index, judged, said[index])
+        slot = len(self.texts) if len(self.texts) < _LANGUAGE_SAMPLE else self._random.randrange(summary.judged)
+        if slot < _LANGUAGE_SAMPLE:
+            self.texts[slot : slot + 1] = [" ".join(judged.text for judged in review.texts)[:_LANGUAGE_CHARACTERS]]
+
+    @cached_property
+    def findings(self) -> Findings:
+        """Computed when first read, which must be after the last review."""
+        kept = {review.number for review in self.sample.kept}
+        return Findings(self.counts, self._phrases.commonest(kept), self.sample)
 
     def conclude(self) -> Summary:
-        """The summary with its findings. Call it once, after the last review and before `render_report`."""
-        summary = self.summary
-        worst = max(summary.aspects, key=lambda aspect: summary.counts[aspect]["negative"])
-        if count := summary.counts[worst]["negative"]:
-            summary.findings = [f"Most complaints are about {worst}: {count:,} of {summary.judged:,} reviews."]
-        return summary
-
-    def _count_terms(self, result: Result) -> None:
-        """A term takes the label of its own passage, and counts once for a review."""
-        found: dict[tuple[str, str], None] = {}
-        passages = iter(result["mentions"])
-        passage = next(passages)
-        for term in result["terms"]:
-            while term["start"] >= passage["end"] and (following := next(passages, None)):
-                passage = following
-            found[passage["label"], " ".join(term["text"].lower().split())[:60]] = None
-        for label, term in found:
-            counts = self.terms[result["aspect"], label]
-            counts[term] += 1
-            if len(counts) > _MAX_TERMS:
-                self.terms[result["aspect"], label] = Counter(dict(counts.most_common(_MAX_TERMS // 2)))
+        """The summary with its findings. Call it after the last review."""
+        self.summary.findings = [str(finding) for finding in self.findings.sentences]
+        return self.summary

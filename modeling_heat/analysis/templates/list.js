@@ -1,0 +1,150 @@
+// The list of reviews and its controls, kept in step with the address.
+
+const AT_A_TIME = 200;
+const form = byId("filters");
+const section = byId("reviews");
+const linkedFilters = (link) => readAddress(link.getAttribute("href"));
+
+/** The full count of each selection that the page links to, which a sample alone could only estimate. */
+const fullCounts = new Map();
+for (const link of reviews.length < about.rows ? document.querySelectorAll("a[data-count]") : []) {
+  fullCounts.set(addressOf(linkedFilters(link)), Number(link.dataset.count));
+}
+
+let filters = {};
+let selection = [];
+
+function fillMenus() {
+  const distinct = (field) => [...new Set(reviews.map((review) => review[field]))].filter((value) => value !== null);
+  const values = {
+    aspect: about.aspects,
+    label: about.labels,
+    group: distinct("group").sort(new Intl.Collator("en", { numeric: true }).compare),
+    period: about.periods.map(([range]) => range),
+    rating: distinct("rating").sort((a, b) => a - b),
+    only: [...KINDS.keys()].filter((kind) => KINDS.get(kind).offered),
+  };
+  for (const control of form.querySelectorAll("select")) {
+    const options = values[control.name].map((value) => new Option(describe(control.name, value), value));
+    control.append(new Option("all", ""), ...options);
+  }
+}
+
+function showControls() {
+  form.querySelectorAll("option.passing").forEach((option) => option.remove());
+  for (const control of form.elements) {
+    const value = filters[control.name] ?? "";
+    if (control.value !== value) control.value = value;
+    if (control.options && control.selectedIndex < 0) {
+      control.append(element("option", { value, selected: true, className: "passing" }, describe(control.name, value)));
+    }
+  }
+  const chips = Object.entries(filters).map(([name, value]) => {
+    const title = describe(name, value);
+    const remove = () => {
+      go({ ...filters, [name]: "" });
+      section.focus({ preventScroll: true });
+    };
+    return element("button", { className: "chip", ariaLabel: `Remove the filter: ${title}`, onclick: remove }, title);
+  });
+  byId("chips").replaceChildren(...chips);
+  byId("clear").hidden = !chips.length;
+  section.classList.toggle("filtered", chips.length > 0);
+}
+
+function countInWords() {
+  const count = selection.length;
+  if (reviews.length === about.rows || ["check", "checked"].includes(filters.only)) return reviewCount(count);
+  const exact = fullCounts.get(addressOf(filters));
+  if (exact !== undefined) return `${formatted(count)} of ${reviewCount(exact)}`;
+  if (!count) return "0 reviews in the sample";
+  const estimate = Number(((count * about.rows) / reviews.length).toPrecision(2));
+  return `${formatted(count)} of about ${reviewCount(Math.max(count, estimate))}`;
+}
+
+function showMore() {
+  const list = byId("list");
+  const next = selection.slice(list.childElementCount, list.childElementCount + AT_A_TIME);
+  const articles = next.map((review) => reviewView(review, filters));
+  list.append(...articles);
+  byId("more").hidden = list.childElementCount === selection.length;
+  byId("more").textContent = `Show more (${formatted(selection.length - list.childElementCount)} left)`;
+  return articles;
+}
+
+function show() {
+  filters = readAddress(location.hash);
+  selection = select(filters);
+  showControls();
+  byId("shown").textContent = countInWords();
+  byId("download-selection").disabled = !selection.length;
+  if (filters.only === "check") byId("teach").open = true;
+  byId("list").replaceChildren();
+  showMore();
+}
+
+/** Select other reviews, and show them from their start. */
+function go(wanted, { replace = false } = {}) {
+  const address = addressOf(wanted);
+  if (address !== addressOf(filters)) history[replace ? "replaceState" : "pushState"](null, "", address);
+  show();
+  section.scrollIntoView();
+}
+
+/** Spreadsheets run a cell that begins as a formula does, unless an apostrophe comes first. */
+function csvCell(value) {
+  const text = String(value ?? "");
+  const formula = /^([\t\r]|\s*[=+\-@＝＋－＠])/.test(text) && !/^[+-]?\d+(\.\d+)?$/.test(text);
+  return `"${formula ? "'" : ""}${text.replaceAll('"', '""')}"`;
+}
+
+/** A row for each review, with a column for each aspect's label. */
+function selectionFile() {
+  const own = Object.entries({ id: "id", group: "group", date: "day", rating: "rating" }).filter(([key]) => about.columns[key]);
+  const textColumns = [...new Set(reviews.flatMap((review) => review.texts.map((text) => text.column)))];
+  const theirs = [...own.map(([key]) => about.columns[key]), ...textColumns];
+  const ours = (name, suffix) => (theirs.includes(name) ? `${name} (${suffix})` : name);
+  const header = [ours("row", "number"), ...theirs, ...about.aspects.map((aspect) => ours(aspect, "label"))];
+  const labelsOf = (review, aspect) => new Set(review.verdicts.filter((it) => it.aspect === aspect).map((it) => it.label));
+  const rows = selection.map((review) => [
+    review.number,
+    ...own.map(([, field]) => review[field]),
+    ...textColumns.map((column) => review.texts.find((text) => text.column === column)?.text),
+    ...about.aspects.map((aspect) => [...labelsOf(review, aspect)].join("; ")),
+  ]);
+  return "\ufeff" + [header, ...rows].map((row) => row.map(csvCell).join(",") + "\r\n").join(""); // Excel needs the mark
+}
+
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[href^='#']");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  const target = link.closest("nav") ? document.querySelector(link.hash) : section;
+  if (link.closest("nav")) target.scrollIntoView();
+  else go(linkedFilters(link));
+  target.focus({ preventScroll: true });
+});
+form.addEventListener("submit", (event) => event.preventDefault());
+form.addEventListener("input", ({ target: { name, value } }) => {
+  const stillTyping = name === "search" && Boolean(filters.search && value);
+  go({ ...filters, [name]: value }, { replace: stillTyping });
+});
+byId("clear").onclick = () => {
+  go({});
+  section.focus({ preventScroll: true });
+};
+byId("more").onclick = () => showMore()[0].querySelector("button")?.focus();
+byId("download-selection").onclick = () => download("selection.csv", "text/csv", selectionFile());
+byId("download-corrections").onclick = () => download("corrections.jsonl", "application/jsonl", trainingFile());
+addEventListener("popstate", show);
+addEventListener("storage", () => { // the same report, in another tab
+  loadCorrections();
+  showProgress();
+});
+
+loadCorrections();
+showProgress();
+fillMenus();
+show();
+if (Object.keys(filters).length) section.scrollIntoView();
+document.body.dataset.ready = "true";
