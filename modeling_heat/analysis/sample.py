@@ -59,7 +59,7 @@ def _entry(review: Review, said: list[list[Remark]]) -> bytes:
 
 def _verdict(result: Result) -> list[Any]:
     """The aspect, its label, and the percent chance that both are right."""
-    certainty = (result["score"] or 0) * (result["mention_score"] or 1)
+    certainty = (result["score"] or 0) * (result.get("mention_score") or 1)
     return [result["aspect"], result["label"], round(100 * certainty)]
 
 

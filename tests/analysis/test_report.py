@@ -8,7 +8,7 @@ from scipy.stats import binomtest
 
 from modeling_heat import HeatError, analyze
 from modeling_heat.analysis.dates import DateReader
-from modeling_heat.analysis.summary import wilson_interval
+from modeling_heat.analysis.significance import wilson_interval
 
 from ..support import read_csv, toy_rows, write_csv
 

@@ -7,7 +7,7 @@ const STORAGE = `heat-absa corrections ${about.fingerprint}`;
 
 /** Reviews with the same words share a correction, since training refuses two verdicts on one text. */
 const textKey = (text) => (text.key ??= text.text.replace(/[\s\x1c-\x1f\x85]+/g, " ").trim());
-const aspectKey = (name) => name.toLowerCase().replace(/[\s\p{P}]+/gu, " ").trim();
+const aspectKey = (name) => name.toLowerCase().replace(/[\s_#/]+/g, " ").trim();
 
 /** For each checked text, by its key: pairs of an aspect and its label. */
 let corrections = new Map();
