@@ -1,38 +1,70 @@
-"""Aspect-level sentiment analysis with HEAT. Importing this package registers it with transformers."""
+"""Aspect-level sentiment analysis with HEAT.
 
-from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassification, AutoTokenizer
-from transformers.pipelines import PIPELINE_REGISTRY
+Each name is imported when it is first used, so that a program that needs no torch waits for none. The Auto classes
+are registered as soon as both this package and transformers are imported, in either order.
+"""
 
-from .analysis.job import analyze
-from .configuration_heat import TASK as _TASK
-from .configuration_heat import HeatConfig
-from .data.corpora import load_absa_dataset
-from .errors import HeatError
-from .loading import STARTER as _STARTER
-from .loading import load
-from .modeling_heat import HeatModel
-from .pipeline_heat import AspectSentimentPipeline
-from .tokenization_heat import HeatTokenizer
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-__all__ = [
-    "AspectSentimentPipeline",
-    "HeatConfig",
-    "HeatError",
-    "HeatModel",
-    "HeatTokenizer",
-    "analyze",
-    "load",
-    "load_absa_dataset",
+from wrapt import register_post_import_hook
+
+if TYPE_CHECKING:
+    from .analysis.job import analyze as analyze
+    from .configuration_heat import HeatConfig as HeatConfig
+    from .data.corpora import load_absa_dataset as load_absa_dataset
+    from .errors import HeatError as HeatError
+    from .exporting.export import export as export
+    from .loading import Predictor as Predictor
+    from .loading import load as load
+    from .modeling_heat import HeatModel as HeatModel
+    from .pipeline_heat import AspectSentimentPipeline as AspectSentimentPipeline
+    from .tokenization_heat import HeatTokenizer as HeatTokenizer
+
+_HOMES = {
+    "AspectSentimentPipeline": "pipeline_heat",
+    "HeatConfig": "configuration_heat",
+    "HeatError": "errors",
+    "HeatModel": "modeling_heat",
+    "HeatTokenizer": "tokenization_heat",
+    "Predictor": "loading",
+    "analyze": "analysis.job",
+    "export": "exporting.export",
+    "load": "loading",
+    "load_absa_dataset": "data.corpora",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_HOMES[name]}", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
+
+
+def _register(_: object) -> None:
+    try:
+        import_module(".registration", __name__)
+    except ImportError as error:
+        # One of the files below is what first imported transformers, and is half done. Its own hook tries again.
+        if error.name not in _NEED_TRANSFORMERS:
+            raise
+
+
+_NEED_TRANSFORMERS = [
+    f"{__name__}.{file}"
+    for file in (
+        "configuration_heat",
+        "tokenization_heat",
+        "embeddings_heat",
+        "heads",
+        "modeling_heat",
+        "pipeline_heat",
+    )
 ]
-
-AutoConfig.register(HeatConfig.model_type, HeatConfig)
-AutoModel.register(HeatConfig, HeatModel)
-AutoModelForSequenceClassification.register(HeatConfig, HeatModel)
-AutoTokenizer.register(HeatConfig, HeatTokenizer)
-PIPELINE_REGISTRY.register_pipeline(
-    _TASK,
-    pipeline_class=AspectSentimentPipeline,
-    pt_model=AutoModel,
-    type="text",
-    default={"model": (str(_STARTER), "main")},
-)
+for _module in (*_NEED_TRANSFORMERS, "transformers"):
+    register_post_import_hook(_register, _module)

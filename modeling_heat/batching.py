@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .names import Aspect
 from .passages import Passages
 from .questions import Asked
 
@@ -16,38 +17,39 @@ class Questions(NamedTuple):
 
     first: np.ndarray  # (texts,) index of the text's first question
     counts: np.ndarray  # (texts,)
-    aspect: np.ndarray  # (Q,) index into `names`
+    aspect: np.ndarray  # (Q,) index into `aspects`
     is_span: np.ndarray  # (Q,)
     spans: dict[int, tuple[int, int]]  # by question
-    names: list[str]
+    aspects: list[Aspect]
 
 
 class Batch(NamedTuple):
-    """B passages padded to T tokens, and the P pairs of a passage and a question."""
+    """B passages padded to T tokens, and the P pairs of a sentence and a question."""
 
+    passages: np.ndarray  # (B,)
     input_ids: np.ndarray  # (B, T)
     mask: np.ndarray  # (B, T)
     row: np.ndarray  # (P,) index into B
-    passage: np.ndarray  # (P,)
+    sentence: np.ndarray  # (P,)
     question: np.ndarray  # (P,)
     spans: np.ndarray  # (P, 2) range of tokens
 
 
-def list_questions(asked: Sequence[Asked]) -> Questions:
-    names: dict[str, int] = {}
+def list_questions(asked_of_texts: Sequence[Asked]) -> Questions:
+    distinct: dict[Aspect, int] = {}
     indices: dict[int, list[int]] = {}  # most texts share one Asked
     aspect: list[int] = []
     spans = {}
-    for one in asked:
-        if id(one) not in indices:
-            indices[id(one)] = [names.setdefault(name, len(names)) for name in one.names]
-        for position, span in one.spans.items():
+    for asked in asked_of_texts:
+        if id(asked) not in indices:
+            indices[id(asked)] = [distinct.setdefault(each, len(distinct)) for each in asked.aspects]
+        for position, span in asked.spans.items():
             spans[len(aspect) + position] = span
-        aspect += indices[id(one)]
-    count = np.array([len(one.names) for one in asked], np.int64)
+        aspect += indices[id(asked)]
+    count = np.array([len(asked.aspects) for asked in asked_of_texts], np.int64)
     is_span = np.zeros(len(aspect), bool)
     is_span[list(spans)] = True
-    return Questions(np.cumsum(count) - count, count, np.array(aspect, np.int64), is_span, spans, list(names))
+    return Questions(np.cumsum(count) - count, count, np.array(aspect, np.int64), is_span, spans, list(distinct))
 
 
 def ranges(first: np.ndarray, counts: np.ndarray) -> np.ndarray:
@@ -55,33 +57,43 @@ def ranges(first: np.ndarray, counts: np.ndarray) -> np.ndarray:
     return np.repeat(first - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
 
 
+def range_sums(values: np.ndarray, first: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """The sum of `values` over each of those ranges, none of which is empty."""
+    return np.add.reduceat(values[ranges(first, counts)], np.cumsum(counts) - counts) if len(first) else values[:0]
+
+
 def make_batch(passages: Passages, chosen: np.ndarray, questions: Questions, pad_token_id: int) -> Batch:
-    """Pair each chosen passage with its text's questions; a span only with the passages that it lies in."""
-    length, owner = passages.length[chosen], passages.owner[chosen]
+    """Pair each sentence of the chosen passages with its text's questions; a span only with those that it lies in."""
+    length = passages.length[chosen]
     mask = np.arange(length.max()) < length[:, None]
     input_ids = np.full(mask.shape, pad_token_id, np.int64)
     input_ids[mask] = passages.ids[ranges(passages.first[chosen], length)]
-    row = np.repeat(np.arange(len(chosen)), questions.counts[owner])
+
+    sentences = ranges(passages.first_sentence[chosen], passages.sentence_count[chosen])
+    rows = np.repeat(np.arange(len(chosen)), passages.sentence_count[chosen])
+    owner = passages.owner[chosen[rows]]
+    row, sentence = np.repeat(rows, questions.counts[owner]), np.repeat(sentences, questions.counts[owner])
     question = ranges(questions.first[owner], questions.counts[owner])
-    spans = np.stack([np.zeros_like(row), length[row]], 1)
+    spans = passages.sentences.tokens[sentence]
     for pair in np.flatnonzero(questions.is_span[question]).tolist():
-        spans[pair] = passages.token_range(chosen[row[pair]], *questions.spans[question[pair]])
-    real = spans[:, 1] > 0
-    return Batch(input_ids, mask, row[real], chosen[row[real]], question[real], spans[real])
+        spans[pair] = np.clip(passages.token_range(chosen[row[pair]], *questions.spans[question[pair]]), *spans[pair])
+    real = spans[:, 1] > spans[:, 0]
+    return Batch(chosen, input_ids, mask, row[real], sentence[real], question[real], spans[real])
 
 
 def make_batches(
-    passages: Passages, questions: Questions, pad_token_id: int, budget: int, max_rows: int | None
+    passages: Passages, questions: Questions, pad_token_id: int, budget: int, max_rows: int | None, padded: bool = True
 ) -> Iterator[Batch]:
     """Batches of length-sorted passages, each within `budget` tokens, padding included."""
-    budget = min(budget, _PAIR_TOKENS // max(1, len(questions.names), int(questions.counts.max())))
+    most_pairs = int((questions.counts[passages.owner] * passages.sentence_count).max(initial=1))
+    budget = min(budget, _PAIR_TOKENS // max(len(questions.aspects), most_pairs))
     order = np.argsort(-passages.length, kind="stable")
     lengths, start = passages.length[order], 0
     while start < len(order):
-        rows = max(1, min(budget // int(lengths[start]), max_rows or budget))
-        # Stopping at passages a quarter shorter costs a few more calls and saves their padding.
-        rows = max(min(rows, 4), int(np.count_nonzero(lengths[start : start + rows] * 4 > lengths[start] * 3)))
-        batch = make_batch(passages, order[start : start + rows], questions, pad_token_id)
+        candidates = lengths[start : start + max(1, min(budget // int(lengths[start]), max_rows or budget))]
+        if padded:  # stopping at passages a quarter shorter costs a few more calls and saves their padding
+            rows = max(min(len(candidates), 4), int(np.count_nonzero(candidates * 4 > candidates[0] * 3)))
+        else:
+            rows = int(np.count_nonzero(candidates == candidates[0]))
+        yield make_batch(passages, order[start : start + rows], questions, pad_token_id)
         start += rows
-        if len(batch.row):
-            yield batch

@@ -11,26 +11,26 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from transformers.dynamic_module_utils import get_relative_import_files
-
 from .errors import CheckpointError
 
 RUN_FILE = "training_run.json"
+ONNX_FILE = "model.onnx"
+_SIBLING = re.compile(r"^\s*from \.(\w+) import", re.MULTILINE)
 _WEIGHTS = re.compile(r"model(-\d+-of-\d+)?\.safetensors(\.index\.json)?|model\.onnx")
 
 
-def code_files() -> set[Path]:
-    """The source files with which a machine that lacks this package loads a model."""
-    # Remote loading fetches the files that it finds imported. These lines make it fetch them all,
-    # whichever class was asked for, so that saving again can pass them on.
-    from .modeling_heat import __file__ as model_file
-    from .pipeline_heat import __file__ as pipeline_file
+def code_files(entry: str = "modeling_heat") -> set[Path]:
+    """The source files with which a machine that lacks this package runs the module `entry`."""
+    files, pending = set(), [entry]
+    while pending:
+        if (file := Path(__file__).with_name(f"{pending.pop()}.py")) not in files:
+            files.add(file)
+            pending += _SIBLING.findall(file.read_text(encoding="utf-8"))
+    return files
 
-    return set(map(Path, (model_file, pipeline_file, *get_relative_import_files(model_file))))
 
-
-def copy_code(folder: Path) -> None:
-    for source in code_files():
+def copy_code(folder: Path, entry: str = "modeling_heat") -> None:
+    for source in code_files(entry):
         shutil.copyfile(source, folder / source.name)
 
 

@@ -5,9 +5,10 @@ from typing import Any
 
 from transformers import AutoConfig, PreTrainedConfig
 
-from .errors import CheckpointError, HeatError
+from .errors import HeatError
+from .objective import Objective
+from .settings import check_format
 
-FORMAT_VERSION = 1
 TASK = "aspect-sentiment"
 
 _AUTO_MAP = {
@@ -17,26 +18,26 @@ _AUTO_MAP = {
 }
 _PIPELINES = {TASK: {"impl": "pipeline_heat.AspectSentimentPipeline", "pt": ["AutoModel"], "type": "text"}}
 _CHOICES = {
-    "aspect_attention": ("softmax", "bernoulli", "guided", "none"),
+    "aspect_attention": ("softmax", "bernoulli", "guided", "matched", "none"),
     "location_mask": ("paper", "sharp", "none"),
-    "aspect_encoding": ("table", "words"),
-    "sentiment_loss": ("paper", "cross_entropy"),
+    "aspect_encoding": ("table", "words", "encoder"),
 }
 _LEAST = {"vocab_size": 1, "static_size": 0, "projection_size": 0, "hidden_size": 1, "max_passage_tokens": 8}
-_FRACTIONS = (
-    "dropout",
-    "static_dropout",
-    "aspect_loss_weight",
-    "l2_weight",
-    "lexical_loss_weight",
-    "evidence_loss_weight",
-    "mention_threshold",
-)
-_SWITCHES = ("freeze_static", "freeze_encoder", "bidirectional", "detects_mentions", "tags_terms")
+_FRACTIONS = ("dropout", "static_dropout", "mention_threshold")
+# The switches that only some kinds of aspect attention can serve.
+_NEEDS_ATTENTION = {
+    "detects_mentions": ("guided", "matched"),
+    "tags_terms": ("guided", "matched"),
+    "extracts_opinions": ("matched",),
+    "reads_context": ("matched",),
+}
+_SWITCHES = ("freeze_static", "freeze_encoder", "bidirectional", *_NEEDS_ATTENTION)
 
 
 class HeatConfig(PreTrainedConfig):
     """Settings of a `HeatModel`. The defaults are the paper's HEAT-BiGRU.
+
+    It also takes the settings of `Objective`, and carries them along for the loss.
 
     Args:
         static_size: Width of the static token table; 0 for none.
@@ -44,20 +45,18 @@ class HeatConfig(PreTrainedConfig):
         encoder_config: Config of a Hugging Face encoder for contextual vectors, or None.
         freeze_encoder: Keep the encoder fixed and learn a mix of its layers, as ELMo does.
         hidden_size: The paper's `d`.
-        aspect_attention: `softmax` (HEAT), `bernoulli` (HEATB), `none` (AT-BiGRU) or `guided` (ours).
+        aspect_attention: `softmax` (HEAT), `bernoulli` (HEATB), `none` (AT-BiGRU); `guided` or `matched` (ours).
         location_mask: `paper` (equations 12 to 14), `sharp` (ours) or `none`.
         aspects: The model's own aspects, asked when the caller names none.
-        aspect_encoding: `table` knows `aspects` alone; `words` builds a vector from any name.
-        detects_mentions: Say whether an aspect is spoken of. Needs guided attention.
-        tags_terms: Score each token as a term on its own, so that there may be several or none.
-            Needs guided attention.
+        aspect_hints: For a name that is asked without hints, those that the model learned it with.
+        aspect_encoding: `table` knows `aspects` alone. `words` builds a vector from any name's token vectors.
+            `encoder` passes the name and its hints through the text's encoder, and goes with `matched`.
+        detects_mentions: Say whether an aspect is spoken of. Needs guided or matched attention.
+        tags_terms: Score each token as a term on its own, so that there may be several or none. Likewise.
+        extracts_opinions: Find terms and their opinions with no aspect given. Needs matched attention.
+        reads_context: Read a sentence among its neighbours, not alone. Likewise.
         dropout: On the token vectors and before the classifier.
         static_dropout: On the static vectors, before they are projected.
-        aspect_loss_weight: λ of equation 20.
-        l2_weight: λ' of equation 20.
-        sentiment_loss: `paper` (equation 19) or `cross_entropy`.
-        lexical_loss_weight: Of the loss by which the attended words must give the verdict without context.
-        evidence_loss_weight: Of the loss that draws the sentiment attention to opinion words.
         initializer_range: New weights are uniform within this bound; None scales it by fan-in.
         mention_threshold: The pipeline's default for "the text speaks of this aspect".
         max_passage_tokens: Longer passages are split, never cut.
@@ -65,9 +64,15 @@ class HeatConfig(PreTrainedConfig):
 
     model_type = "heat"
     sub_configs = {"encoder_config": AutoConfig}
-    keys_to_ignore_at_inference = ["aspect_attention", "location_mask", "sentiment_attention", "mention_logits"]
+    keys_to_ignore_at_inference = [
+        "aspect_attention",
+        "location_mask",
+        "sentiment_attention",
+        "mention_logits",
+        "tag_logits",
+    ]
 
-    format_version: int = FORMAT_VERSION
+    format_version: int = 1
     vocab_size: int = 30522
     pad_token_id: int = 0
     static_size: int = 100
@@ -80,23 +85,22 @@ class HeatConfig(PreTrainedConfig):
     aspect_attention: str = "softmax"
     location_mask: str = "paper"
     aspects: Any = ("food", "service", "price", "ambience", "anecdotes/miscellaneous")
+    aspect_hints: Any = None
     aspect_encoding: str = "table"
     detects_mentions: bool = False
     tags_terms: bool = False
+    extracts_opinions: bool = False
+    reads_context: bool = False
     dropout: float = 0.0
     static_dropout: float = 0.0
-    aspect_loss_weight: float = 0.5
-    l2_weight: float = 0.001
-    sentiment_loss: str = "paper"
-    lexical_loss_weight: float = 0.0
-    evidence_loss_weight: float = 0.0
     initializer_range: float | None = 0.1
     mention_threshold: float = 0.5
     max_passage_tokens: int = 512
     language: str | None = None
 
     def __post_init__(self, **kwargs: Any) -> None:
-        self._check_format()
+        check_format(self.format_version)
+        kwargs = {**Objective()._asdict(), **kwargs}
         if isinstance(self.encoder_config, dict):
             self.encoder_config = AutoConfig.for_model(**self.encoder_config)
         if isinstance(self.aspects, tuple):
@@ -124,16 +128,10 @@ class HeatConfig(PreTrainedConfig):
             return None
         return getattr(self.encoder_config, "max_position_embeddings", 512) - 2
 
-    def _check_format(self) -> None:
-        if not isinstance(self.format_version, int) or self.format_version > FORMAT_VERSION:
-            raise CheckpointError(
-                f"This checkpoint has format version {self.format_version!r}, and this release reads up to "
-                f"version {FORMAT_VERSION}. Upgrade heat-absa to open it."
-            )
-
     def check(self) -> None:
         """Refuse settings that cannot work. The model calls it too, as overrides skip `__post_init__`."""
-        self._check_format()
+        check_format(self.format_version)
+        Objective.of(self).check()
         for name, choices in _CHOICES.items():
             self._expect(name, getattr(self, name) in choices, f"one of {', '.join(choices)}")
         for name, least in _LEAST.items():
@@ -147,10 +145,19 @@ class HeatConfig(PreTrainedConfig):
         self._expect("static_size", self.static_size > 0 or self.encoder_config is not None, "above 0, or an encoder")
         self._expect("id2label", len(set(self.labels)) == len(self.labels) > 1, "two or more different labels")
         names = isinstance(self.aspects, list) and all(isinstance(name, str) for name in self.aspects)
-        self._expect("aspects", names and (bool(self.aspects) or self.aspect_encoding == "words"), "a list of names")
-        for name in ("detects_mentions", "tags_terms"):
-            allowed = self.aspect_attention == "guided" or not getattr(self, name)
-            self._expect(name, allowed, "false unless aspect_attention is 'guided'")
+        self._expect("aspects", names and (bool(self.aspects) or self.aspect_encoding != "table"), "a list of names")
+        for name, kinds in _NEEDS_ATTENTION.items():
+            allowed = self.aspect_attention in kinds or not getattr(self, name)
+            self._expect(name, allowed, f"false unless aspect_attention is {' or '.join(map(repr, kinds))}")
+        encoded = self.aspect_encoding == "encoder"
+        matched = self.aspect_attention == "matched"
+        self._expect(
+            "aspect_encoding", encoded == matched, "'encoder' with the aspect_attention 'matched', and no other"
+        )
+        hints = isinstance(self.aspect_hints, dict) and all(
+            isinstance(each, list) for each in self.aspect_hints.values()
+        )
+        self._expect("aspect_hints", not self.aspect_hints or (encoded and hints), "lists by name, for encoded aspects")
 
     def _expect(self, name: str, holds: bool, expected: str) -> None:
         if not holds:
@@ -161,4 +168,6 @@ class HeatConfig(PreTrainedConfig):
         settings = super().to_dict()
         if settings.get("encoder_config"):
             settings["encoder_config"].pop("_name_or_path", None)
+        # The oldest format that holds the model, so that every release that can read it does.
+        settings["format_version"] = 2 if self.aspect_attention == "matched" else 1
         return {**settings, "auto_map": dict(_AUTO_MAP), "custom_pipelines": deepcopy(_PIPELINES)}

@@ -8,8 +8,14 @@ from torch.nn import functional as F
 from transformers import AutoModel
 
 from .configuration_heat import HeatConfig
+from .states import Aspects
 
 _NAME_HIDDEN = 256
+
+
+def _unit(vectors: Tensor, eps: float = 1e-12) -> Tensor:
+    """At length one, and zero if zero. In half precision `eps` itself would be zero, and give NaN."""
+    return F.normalize(vectors.float(), dim=-1, eps=eps).to(vectors.dtype)
 
 
 class TokenVectors(nn.Module):
@@ -43,7 +49,7 @@ class TokenVectors(nn.Module):
 
     def unit_vectors(self, input_ids: Tensor) -> Tensor:
         """Each token's context-free vector at length one. No gradient reaches the table through it."""
-        return F.normalize(self.table(input_ids).detach(), dim=-1)
+        return _unit(self.table(input_ids).detach())
 
     def freeze(self) -> None:
         if self.static is not None and self.config.freeze_static:
@@ -77,21 +83,53 @@ class TokenVectors(nn.Module):
 class AspectTable(nn.Embedding):
     """A learned vector for each of a fixed list of aspects, as in the paper."""
 
-    def embed(self, aspect_ids: Tensor, table: nn.Embedding) -> tuple[Tensor, Tensor]:
+    def __init__(self, config: HeatConfig, tokens: TokenVectors, size: int) -> None:
+        super().__init__(len(config.aspects), size)
+
+    def embed(self, aspect_ids: Tensor, tokens: TokenVectors) -> Aspects:
         vectors = self(aspect_ids.reshape(-1))
-        return vectors, vectors[:, None, :1]  # a table row has no words to match
+        return Aspects(vectors, vectors[:, None, :1])  # a table row has no words to match
 
 
 class AspectWords(nn.Module):
-    """An aspect's vector from the words of its name, so that any name can be asked (not in the paper)."""
+    """An aspect's vector from its name's context-free vectors, so that any name can be asked (not in the paper)."""
 
-    def __init__(self, table_size: int, size: int, pad_token_id: int) -> None:
+    def __init__(self, config: HeatConfig, tokens: TokenVectors, size: int) -> None:
         super().__init__()
-        self.pad_token_id = pad_token_id
+        self.pad_token_id, table_size = config.pad_token_id, tokens.table.embedding_dim
         self.layers = nn.Sequential(nn.Linear(table_size, _NAME_HIDDEN), nn.GELU(), nn.Linear(_NAME_HIDDEN, size))
 
-    def embed(self, aspect_ids: Tensor, table: nn.Embedding) -> tuple[Tensor, Tensor]:
+    def embed(self, aspect_ids: Tensor, tokens: TokenVectors) -> Aspects:
         """From names (N, L): their vectors (N, ·), and their tokens' unit vectors (N, L, ·), zero on padding."""
-        pieces = F.normalize(table(aspect_ids).detach(), dim=-1) * (aspect_ids != self.pad_token_id)[..., None]
-        name = F.normalize(pieces.sum(1), dim=-1, eps=1e-6) * table.embedding_dim**0.5
-        return self.layers(name), pieces
+        with torch.autocast(aspect_ids.device.type, enabled=False):
+            pieces = tokens.unit_vectors(aspect_ids) * (aspect_ids != self.pad_token_id)[..., None]
+            name = _unit(pieces.sum(1), eps=1e-6) * tokens.table.embedding_dim**0.5
+            return Aspects(self.layers(name), pieces)
+
+
+class EncodedAspects(nn.Module):
+    """An aspect's vector as the mean of its name's states in the text's own encoder (not in the paper)."""
+
+    def __init__(self, config: HeatConfig, tokens: TokenVectors, size: int) -> None:
+        super().__init__()
+        self.pad_token_id = config.pad_token_id
+        self.phi = nn.Linear(tokens.size, config.hidden_size)
+
+    def embed(self, aspect_ids: Tensor, tokens: TokenVectors) -> Aspects:
+        mask = (aspect_ids != self.pad_token_id).long()
+        return self.pooled(tokens(aspect_ids, mask), mask)
+
+    def pooled(self, states: Tensor, mask: Tensor) -> Aspects:
+        """From the encoder's states (N, L, E): φ, followed by their mean."""
+        with torch.autocast(states.device.type, enabled=False):
+            weights = mask.to(states.dtype)[..., None]
+            mean = (states * weights).sum(1) / weights.sum(1).clamp_min(1)
+            vectors = torch.cat([self.phi(F.layer_norm(mean, (int(mean.shape[-1]),))), mean], -1)
+            return Aspects(vectors, vectors[:, None, :1])
+
+
+ASPECT_ENCODINGS: dict[str, type[AspectTable | AspectWords | EncodedAspects]] = {
+    "table": AspectTable,
+    "words": AspectWords,
+    "encoder": EncodedAspects,
+}

@@ -1,4 +1,4 @@
-"""The training objective, term by term. Shape letters are those of `modeling_heat.py`."""
+"""The losses, term by term. Shape letters are those of `modeling_heat.py`."""
 
 import torch
 from torch import Tensor
@@ -8,6 +8,11 @@ UNKNOWN = -100  # a label that nobody gave; it contributes no loss
 _TINY = 1e-7
 _NEAR_WORDS = 4  # about how many words share an aspect's neighbourhood
 _EVIDENCE_POWER = 6  # how much a word's likelihood counts against its distance
+
+
+def pool(attention: Tensor, states: Tensor) -> Tensor:
+    """Σ attention_i states_i, from (P, T) and (P, T, ·)."""
+    return torch.bmm(attention[:, None], states)[:, 0]
 
 
 def softmax_aspect_loss(attention: Tensor, terms: Tensor) -> Tensor:
@@ -59,6 +64,6 @@ def evidence_loss(attention: Tensor, location: Tensor, votes: Tensor, targets: T
 
 
 def merge_passages(probabilities: Tensor, shares: Tensor, question: Tensor, count: int) -> Tensor:
-    """Each question's verdict (Q, K): the mean over its passages by their shares, as the pipeline merges them."""
+    """Each question's verdict (Q, K): the mean over its passages by their shares, as the predictor merges them."""
     merged = torch.zeros(count, probabilities.shape[1], dtype=probabilities.dtype, device=probabilities.device)
     return merged.index_add(0, question, probabilities * shares[:, None])

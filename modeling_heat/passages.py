@@ -6,49 +6,50 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
+from tokenizers import Tokenizer
 
-from .configuration_heat import HeatConfig
-from .tokenization_heat import HeatTokenizer, encodable
+from .names import encodable
+from .sentences import HEADING, sentence_ends
+from .settings import ModelSettings
 
-_CHARACTERS_PER_TOKEN = 6  # only bounds the first cut; a window with too many tokens is halved
+Range = tuple[int, int]
 
-# Each match ends a sentence. A full stop does not after an initial or a two-letter title ("J.", "e.g.",
-# "Dr."), and an ellipsis does not before a small letter.
-_SENTENCE_END = re.compile(
-    r"""(?=[.!?…。！？\n\r\u2028\u2029।؟])(?:
-        [\n\r\u2028\u2029]
-      | [。！？]+[”’」』）]*
-      | [!?।؟]["'”’)\]]{0,3}(?=\s)
-      | (?<!\.)(?<![\s.][A-Za-z])(?<!\b[A-Z][a-z])\.["'”’)\]]{0,3}(?=\s)
-      | (?:(?<=\.)\.|…)(?=\s{1,3}[A-Z])
-    )""",
-    re.VERBOSE,
-)
+# Characters for each token that a passage may have. They only bound the first cut: too long a passage is halved.
+_SENTENCE_CHARACTERS, _CONTEXT_CHARACTERS = 6, 4
 _BREAKS = (re.compile(r".*[,;:，；、]\s*", re.DOTALL), re.compile(r".*\s", re.DOTALL))
 
 
+class Sentences(NamedTuple):
+    """The S parts of passages that are each asked about an aspect. They share out their passage's tokens."""
+
+    passage: np.ndarray  # (S,)
+    bounds: np.ndarray  # (S, 2) characters of the text
+    tokens: np.ndarray  # (S, 2) range of the passage's tokens
+
+
 class Passages(NamedTuple):
-    """R passages in reading order. Their tokens lie end to end in `ids` and `offsets`."""
+    """R passages in reading order, each read in one piece. Their tokens lie end to end in `ids` and `offsets`."""
 
     owner: np.ndarray  # (R,) index of the text
-    bounds: np.ndarray  # (R, 2) characters of that text
     first: np.ndarray  # (R,) index of the passage's first token
     length: np.ndarray  # (R,) its number of tokens
+    first_sentence: np.ndarray  # (R,)
+    sentence_count: np.ndarray  # (R,)
+    sentences: Sentences
     ids: np.ndarray  # (tokens,)
     offsets: np.ndarray  # (tokens, 2) characters of the text; empty for special tokens
 
-    def token_range(self, passage: int, start: int, end: int) -> tuple[int, int]:
+    def token_range(self, passage: int, start: int, end: int) -> Range:
         """The passage's tokens that overlap the characters start:end; (0, 0) if there are none."""
         begins, ends = self.offsets[self.first[passage] : self.first[passage] + self.length[passage]].T
         inside = np.flatnonzero((begins < end) & (ends > start) & (ends > begins))
         return (int(inside[0]), int(inside[-1]) + 1) if len(inside) else (0, 0)
 
 
-def split_passages(text: str, sentences: bool, window: int) -> list[tuple[int, int]]:
+def split_passages(text: str, sentences: bool, window: int) -> list[Range]:
     """Character ranges of the text's sentences (or of all of it), each at most `window` long."""
-    ends = [match.end() for match in _SENTENCE_END.finditer(text)] if sentences else []
     ranges, start = [], 0
-    for end in (*ends, len(text)):
+    for end in (*(sentence_ends(text) if sentences else ()), len(text)):
         while start < end:
             cut = end if end - start <= window else _break_before(text, start + window // 2, start + window)
             ranges += _trimmed(text, start, cut)
@@ -64,43 +65,82 @@ def _break_before(text: str, earliest: int, latest: int) -> int:
     return latest
 
 
-def _trimmed(text: str, start: int, end: int) -> list[tuple[int, int]]:
+def _trimmed(text: str, start: int, end: int) -> list[Range]:
     piece = text[start:end].lstrip()
     return [(end - len(piece), end - len(piece) + len(piece.rstrip()))] if piece else []
 
 
-def encode_passages(texts: Sequence[str], tokenizer: HeatTokenizer, config: HeatConfig) -> Passages:
+def _grouped(text: str, sentences: list[Range], window: int) -> list[list[Range]]:
+    """Runs of sentences within `window`. A run that is cut short leaves its last heading to the next."""
+    groups: list[list[Range]] = [[]]
+    for sentence in sentences:
+        group = groups[-1]
+        if group and sentence[1] - group[0][0] > window:
+            headings = [index for index, bounds in enumerate([*group, sentence]) if HEADING.match(text, *bounds)]
+            cut = max(headings, default=0) or len(group)
+            groups[-1:] = [group[:cut], group[cut:]]
+        groups[-1].append(sentence)
+    return [group for group in groups if group]
+
+
+def _halves(text: str, group: list[Range]) -> list[list[Range]]:
+    if len(group) > 1:
+        return [group[: len(group) // 2], group[len(group) // 2 :]]
+    ((start, end),) = group
+    cut = _break_before(text, start + (end - start) // 4, (start + end) // 2)
+    return [[half] for half in _trimmed(text, start, cut) + _trimmed(text, cut, end)]
+
+
+def encode_passages(texts: Sequence[str], tokenizer: Tokenizer, settings: ModelSettings) -> Passages:
     """Split and tokenize texts.
 
-    Only a model that detects mentions can tell which sentences speak of an aspect. Any other reads as
-    much of a text at once as it can.
+    Only a model that detects mentions can tell which sentences speak of an aspect. It reads each alone or, with
+    `reads_context`, among its neighbours. Any other model takes as much of a text as it can for one sentence.
     """
-    backend, limit, sentences = tokenizer.plain_backend(), config.max_passage_tokens, config.detects_mentions
-    specials = backend.num_special_tokens_to_add(False)
+    limit, specials = settings.max_passage_tokens, tokenizer.num_special_tokens_to_add(False)
     texts = [encodable(text) for text in texts]
-    pending = [
-        (owner, start, end)
-        for owner, text in enumerate(texts)
-        for start, end in split_passages(text, sentences, limit * _CHARACTERS_PER_TOKEN)
-    ]
+    pending: list[tuple[int, list[Range]]] = []
+    for owner, text in enumerate(texts):
+        sentences = split_passages(text, settings.detects_mentions, limit * _SENTENCE_CHARACTERS)
+        if settings.reads_context:
+            pending += [(owner, group) for group in _grouped(text, sentences, limit * _CONTEXT_CHARACTERS)]
+        else:
+            pending += [(owner, [sentence]) for sentence in sentences]
+
     found = []
     while pending:
-        encodings = backend.encode_batch([texts[owner][start:end] for owner, start, end in pending])
-        halves = []
-        for (owner, start, end), encoding in zip(pending, encodings, strict=True):
+        encodings = tokenizer.encode_batch([texts[owner][group[0][0] : group[-1][1]] for owner, group in pending])
+        too_long = []
+        for (owner, group), encoding in zip(pending, encodings, strict=True):
             size = len(encoding)
-            if size > limit and end - start > 1:
-                cut = _break_before(texts[owner], start + (end - start) // 4, (start + end) // 2)
-                halves += [(owner, *half) for half in _trimmed(texts[owner], start, cut)]
-                halves += [(owner, *half) for half in _trimmed(texts[owner], cut, end)]
+            if size > limit and group[-1][1] - group[0][0] > 1:
+                too_long += [(owner, half) for half in _halves(texts[owner], group)]
             elif size > specials:
-                found.append((owner, start, end, size, encoding.ids, encoding.offsets))
-        pending = halves
+                found.append((owner, group, encoding.ids, encoding.offsets))
+        pending = too_long
     found.sort()
+    return _as_arrays(*(zip(*found, strict=True) if found else ((),) * 4))
 
-    table = np.array([passage[:4] for passage in found], np.int64).reshape(-1, 4)
-    length = table[:, 3]
-    ids = np.fromiter(chain.from_iterable(passage[4] for passage in found), np.int64)
-    offsets = np.fromiter(chain.from_iterable(chain.from_iterable(passage[5] for passage in found)), np.int64)
-    offsets = offsets.reshape(-1, 2) + np.repeat(table[:, 1], length)[:, None]
-    return Passages(table[:, 0], table[:, 1:3], np.cumsum(length) - length, length, ids, offsets)
+
+def _as_arrays(
+    owners: Sequence[int], groups: Sequence[list[Range]], ids: Sequence[list[int]], offsets: Sequence[list[Range]]
+) -> Passages:
+    def ranges_of(lists: Sequence[list[Range]]) -> np.ndarray:
+        return np.fromiter(chain.from_iterable(chain.from_iterable(lists)), np.int64).reshape(-1, 2)
+
+    length, count = (np.fromiter(map(len, lists), np.int64) for lists in (ids, groups))
+    bounds, passage = ranges_of(groups), np.repeat(np.arange(len(groups)), count)
+    first_sentence = np.cumsum(count) - count
+    first = np.cumsum(length) - length
+    characters = ranges_of(offsets) + np.repeat(bounds[first_sentence, 0], length)[:, None]
+
+    tokens = np.stack([np.zeros_like(passage), length[passage]], 1)
+    for index in np.flatnonzero(count > 1).tolist():
+        later = slice(first_sentence[index] + 1, first_sentence[index] + count[index])
+        ends = np.maximum.accumulate(characters[first[index] : first[index] + length[index], 1])
+        tokens[later, 0] = tokens[later.start - 1 : later.stop - 1, 1] = np.searchsorted(
+            ends, bounds[later, 0], "right"
+        )
+    flat_ids = np.fromiter(chain.from_iterable(ids), np.int64)
+    sentences = Sentences(passage, bounds, tokens)
+    return Passages(np.array(owners, np.int64), first, length, first_sentence, count, sentences, flat_ids, characters)

@@ -1,23 +1,28 @@
-"""What a caller asks of the pipeline, checked before any work is done."""
+"""What a caller asks of the predictor, checked before any work is done."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from numbers import Integral
 from typing import Any, NamedTuple
 
 from .errors import HeatError, InputTypeError
-from .tokenization_heat import SPAN, aspect_key
+from .names import SPAN, Aspect, aspect_key
 
 MAX_CHARACTERS = 200_000
 MAX_ASPECTS = 256
 MAX_NAME_CHARACTERS = 500
+MAX_HINTS = 40
 
 
 class Asked(NamedTuple):
     """The aspects asked of one text."""
 
-    names: list[str]  # SPAN for those given as spans
-    spans: dict[int, tuple[int, int]]  # by position in `names`
+    aspects: list[Aspect]  # named SPAN for those given as spans
+    spans: dict[int, tuple[int, int]]  # by position in `aspects`
     only_mentioned: bool = False
+
+    @property
+    def names(self) -> list[str]:
+        return [aspect.name for aspect in self.aspects]
 
 
 def read_aspects(aspects: Any) -> Asked:
@@ -32,17 +37,39 @@ def read_aspects(aspects: Any) -> Asked:
         if position == MAX_ASPECTS:
             raise HeatError(f"More than {MAX_ASPECTS} aspects were asked of one text. Ask them in several calls.")
         if isinstance(aspect, str):
-            if len(aspect) > MAX_NAME_CHARACTERS or not aspect_key(aspect):
-                raise HeatError(f"The aspect {aspect[:40]!r} is blank or too long. Name it in a few words.")
-            asked.names.append(aspect)
+            asked.aspects.append(Aspect(_checked(aspect, "aspect")))
+        elif isinstance(aspect, Mapping) and "name" in aspect:
+            asked.aspects.append(_with_hints(aspect))
         elif _is_span(aspect):
-            asked.names.append(SPAN)
+            asked.aspects.append(Aspect(SPAN))
             asked.spans[position] = (int(aspect["start"]), int(aspect["end"]))
         else:
             raise InputTypeError(
-                f"The aspect {str(aspect)[:60]} is neither a name nor a span. Give 'food' or {{'start': 4, 'end': 9}}."
+                f"The aspect {str(aspect)[:60]} is neither a name nor a span. Give 'food', "
+                "{'name': 'fit', 'hints': ['size']} or {'start': 4, 'end': 9}."
             )
     return asked
+
+
+def _checked(words: Any, what: str) -> str:
+    if not isinstance(words, str):
+        raise InputTypeError(f"The {what} {str(words)[:40]} is a {type(words).__name__}; expected a string.")
+    if len(words) > MAX_NAME_CHARACTERS or not aspect_key(words):
+        raise HeatError(f"The {what} {words[:40]!r} is blank or too long. Name it in a few words.")
+    return words
+
+
+def _with_hints(aspect: Mapping[str, Any]) -> Aspect:
+    name, hints = _checked(aspect["name"], "aspect"), aspect.get("hints")
+    if unknown := set(aspect) - {"name", "hints", "share", "examples"}:  # what `discover` found can be asked as it is
+        raise HeatError(f"The aspect {name!r} has the key {unknown.pop()!r}; expected 'name' and 'hints'.")
+    if hints is None:
+        return Aspect(name)
+    if isinstance(hints, str | bytes | Mapping) or not isinstance(hints, Collection):
+        raise InputTypeError(f"The hints of {name!r} are a {type(hints).__name__}; expected a list such as ['size'].")
+    if len(hints) > MAX_HINTS:
+        raise HeatError(f"The aspect {name!r} has {len(hints)} hints; the limit is {MAX_HINTS}. A few are enough.")
+    return Aspect(name, tuple(_checked(hint, "hint") for hint in hints))
 
 
 def _is_span(aspect: Any) -> bool:
@@ -69,7 +96,7 @@ def read_item(item: Any, position: int, default: Asked) -> tuple[str, Asked]:
         )
     if len(text) > MAX_CHARACTERS:
         raise HeatError(f"Input {position} has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}. Split it.")
-    if asked.only_mentioned and not asked.names:
+    if asked.only_mentioned and not asked.aspects:
         raise HeatError("This model has no aspects of its own. Name some, such as aspects=['food', 'service'].")
     for start, end in asked.spans.values():
         if not 0 <= start < end <= len(text) or text[start:end].isspace():

@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
+from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 _HOLD = 1e4  # saturates an update gate, so that the state passes through the step unchanged
 
@@ -27,6 +28,8 @@ class ParallelGRUs(nn.ModuleList):
 
     def forward(self, x: Tensor, mask: Tensor) -> tuple[Tensor, ...]:
         """From x (B, T, E) and mask (B, T), each GRU's states (B, T, directions × d), zero on padding."""
+        if x.is_cuda:
+            return self._packed(x, mask)
         (batch, length, _), d = x.shape, self.hidden_size
         gates = F.linear(x, self.stacked("weight_ih").flatten(0, 1), self.stacked("bias_ih").flatten())
         hold = x.new_zeros(3, d)
@@ -43,6 +46,11 @@ class ParallelGRUs(nn.ModuleList):
             states.append(state)
         joined = self._turn(torch.stack(states)).permute(2, 0, 1, 3).reshape(batch, length, len(self), -1)
         return (joined * mask[:, :, None, None]).unbind(2)
+
+    def _packed(self, x: Tensor, mask: Tensor) -> tuple[Tensor, ...]:
+        """On a GPU, cuDNN runs all of a GRU's steps in one call."""
+        packed = pack_padded_sequence(x, mask.sum(1).clamp_min(1).cpu(), batch_first=True, enforce_sorted=False)
+        return tuple(pad_packed_sequence(gru(packed)[0], batch_first=True, total_length=x.shape[1])[0] for gru in self)
 
     def _turn(self, steps: Tensor) -> Tensor:
         """Reverse time for the backward directions of (T, G, B, ·)."""

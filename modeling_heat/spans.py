@@ -3,13 +3,12 @@
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from .passages import Passages
-
-Span = dict[str, Any]
+from .results import Span
 
 _PUNCTUATION, _BLANK, _LETTER, _ALONE, _ATTACHED, _APOSTROPHE = range(6)
 _UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "IDEOGRAPHIC", "THAI", "LAO", "KHMER", "MYANMAR")
@@ -43,6 +42,14 @@ class Words(NamedTuple):
     is_word: np.ndarray  # (tokens,) False for punctuation and special tokens
     base: np.ndarray  # (tokens,) where the token's text starts
     solid_before: np.ndarray  # (characters + 1,) count of characters that are not blanks or hyphens
+
+    def spans(self, token: np.ndarray, start: np.ndarray, end: np.ndarray, score: np.ndarray) -> list[Span]:
+        """Ranges of `joined`, as spans of the texts that hold each `token`."""
+        joined, columns = self.joined, (start, end, self.base[token], score)
+        return [
+            {"text": joined[first:last], "start": first - base, "end": last - base, "score": value}
+            for first, last, base, value in zip(*(column.tolist() for column in columns), strict=True)
+        ]
 
 
 def find_words(texts: Sequence[str], passages: Passages) -> Words:
@@ -103,7 +110,6 @@ def decode_spans(
         row, token, start, end, score = (values[chosen] for values in (row, token, start, end, score))
     row, token, start, end, score = merge(words.solid_before[start[1:]] > words.solid_before[end[:-1]])
 
-    joined, columns = words.joined, (row, start, end, words.base[token], np.minimum(score, 1))
-    for index, first, last, base, value in zip(*(column.tolist() for column in columns), strict=True):
-        spans[index].append({"text": joined[first:last], "start": first - base, "end": last - base, "score": value})
+    for index, span in zip(row.tolist(), words.spans(token, start, end, np.minimum(score, 1)), strict=True):
+        spans[index].append(span)
     return spans

@@ -1,28 +1,12 @@
 """Texts and aspects to ids, with character offsets."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from transformers import BatchEncoding, TokenizersBackend
 
 from .errors import HeatError, InputTypeError
-
-MAX_NAME_TOKENS = 32
-SPAN = ""  # the name under which an aspect given as a span is asked
-
-_SEPARATORS = re.compile(r"[\s_#/]+")
-_SURROGATES = re.compile("[\ud800-\udfff]")
-
-
-def encodable(text: str) -> str:
-    """The text with lone surrogates replaced one for one, as the Rust tokenizer refuses them."""
-    return text if text.isascii() else _SURROGATES.sub("\ufffd", text)
-
-
-def aspect_key(name: str) -> str:
-    """The spelling that all of an aspect's spellings share: `FOOD#QUALITY` is `food quality`."""
-    return _SEPARATORS.sub(" ", encodable(name)).strip().lower()
+from .names import Aspect, NameEncoder, aspect_key, encodable
 
 
 class HeatTokenizer(TokenizersBackend):
@@ -36,8 +20,16 @@ class HeatTokenizer(TokenizersBackend):
     _auto_class = "AutoTokenizer"
 
     @classmethod
-    def wrap(cls, tokenizer: Any, aspect_table: Sequence[str] | None = None) -> "HeatTokenizer":
-        """Wrap a fast tokenizer, without the padding and truncation that it may have been saved with."""
+    def wrap(
+        cls,
+        tokenizer: Any,
+        aspect_table: Sequence[str] | None = None,
+        aspect_hints: Mapping[str, Sequence[str]] | None = None,
+    ) -> "HeatTokenizer":
+        """Wrap a fast tokenizer, without the padding and truncation that it may have been saved with.
+
+        `aspect_hints`, even if empty, is for a model whose aspects go through its encoder.
+        """
         backend = type(tokenizer.backend_tokenizer).from_str(tokenizer.backend_tokenizer.to_str())
         backend.no_padding()
         backend.no_truncation()
@@ -46,6 +38,7 @@ class HeatTokenizer(TokenizersBackend):
         return cls(
             tokenizer_object=backend,
             aspect_table=None if aspect_table is None else list(aspect_table),
+            aspect_hints=None if aspect_hints is None else dict(aspect_hints),
             split_special_tokens=True,  # "[SEP]" in a review is text
             **special,
         )
@@ -54,29 +47,13 @@ class HeatTokenizer(TokenizersBackend):
     def aspect_table(self) -> list[str] | None:
         return self.init_kwargs.get("aspect_table")
 
+    def name_encoder(self) -> NameEncoder:
+        hints = self.init_kwargs.get("aspect_hints")
+        return NameEncoder(self.plain_backend(), self.pad_token_id, self.aspect_table, hints is not None, hints or {})
+
     def encode_aspects(self, names: Sequence[str]) -> list[int] | list[list[int]]:
         """The `aspect_ids` of each name."""
-        keys = [aspect_key(name) for name in names]
-        if self.aspect_table is not None:
-            rows = {aspect_key(name): row for row, name in enumerate(self.aspect_table)}
-            for name, key in zip(names, keys, strict=True):
-                if key not in rows:
-                    asked = "an aspect given as a span" if name == SPAN else f"the aspect {name!r}"
-                    raise HeatError(
-                        f"This model does not know {asked}. Ask for one of its own: {', '.join(self.aspect_table)}; "
-                        "or use a model that takes aspects in words, such as the starter."
-                    )
-            return [rows[key] for key in keys]
-        # The blank makes byte-level tokenizers spell a name as they do inside a sentence.
-        encodings = self.plain_backend().encode_batch([key and " " + key for key in keys], add_special_tokens=False)
-        for name, encoding in zip(names, encodings, strict=True):
-            if len(encoding) > MAX_NAME_TOKENS:
-                raise HeatError(
-                    f"The aspect {name[:40]!r}... has {len(encoding)} tokens; the limit is {MAX_NAME_TOKENS}. "
-                    "Name it in a few words."
-                )
-        padding = [self.pad_token_id] * MAX_NAME_TOKENS
-        return [(encoding.ids + padding)[:MAX_NAME_TOKENS] for encoding in encodings]
+        return self.name_encoder()([Aspect(name) for name in names])
 
     def plain_backend(self) -> Any:
         """The Rust tokenizer, cleared of the padding or truncation that an earlier call left on it."""

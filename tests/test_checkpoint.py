@@ -8,7 +8,7 @@ import torch
 from safetensors.torch import load_file, save_file
 from transformers import AutoModel
 
-from modeling_heat import HeatError, load
+from modeling_heat import HeatError, Predictor, load
 
 from .support import EXAMPLE, ROOT, approximately
 
@@ -42,12 +42,14 @@ def test_stored_checkpoints_still_open(stored):
     """These folders stand for what users have saved. They are never made again."""
     expected = json.loads((FIXTURES / stored / "expected.json").read_bytes())
     results = load(FIXTURES / stored)(expected["texts"], expected["aspects"], mention_threshold=0)
-    assert results == approximately(expected["results"])
+    assert results == approximately([[{"opinions": [], **result} for result in row] for row in expected["results"]])
+    predictor = Predictor.load(FIXTURES / stored)
+    assert predictor(expected["texts"], expected["aspects"], mention_threshold=0) == results
 
 
 def newer(folder):
     config = json.loads((folder / "config.json").read_bytes())
-    (folder / "config.json").write_text(json.dumps(config | {"format_version": 2}))
+    (folder / "config.json").write_text(json.dumps(config | {"format_version": 3}))
 
 
 def cut_off(folder):
@@ -61,7 +63,7 @@ def lacking(folder):
 
 @pytest.mark.parametrize("opener", [load, AutoModel.from_pretrained])
 @pytest.mark.parametrize(
-    ("damage", "message"), [(newer, "version 2.*Upgrade"), (cut_off, "cut off"), (lacking, "lacks 8 of its weights")]
+    ("damage", "message"), [(newer, "version 3.*Upgrade"), (cut_off, "cut off"), (lacking, "lacks 8 of its weights")]
 )
 def test_damage_is_an_error(folder, opener, damage, message):
     damage(folder)

@@ -31,14 +31,14 @@ def test_nothing_but_blanks_is_lost(text, sentences, window):
 
 def test_text_without_any_break_fits_the_encoder(trained):
     absa, text = load(trained("contextual")), "😍" * 700 + "x" * 700
-    passages = encode_passages([text], absa.tokenizer, absa.model.config)
-    assert passages.length.max() <= 64 and np.diff(passages.bounds).sum() == len(text)
+    passages = encode_passages([text], absa.predictor.tokenizer, absa.predictor.settings)
+    assert passages.length.max() <= 64 and np.diff(passages.sentences.bounds).sum() == len(text)
     assert absa(text, ["food"], mention_threshold=0)[0]["label"]
 
 
 def test_spans_work_without_spaces(trained):
     absa, text = load(trained("contextual")), "味道很好，但是服务太慢了。"
-    passages = encode_passages([text], absa.tokenizer, absa.model.config)
+    passages = encode_passages([text], absa.predictor.tokenizer, absa.predictor.settings)
     scores = np.array([0.9 * (start < 9 and end > 7) for start, end in passages.offsets])
     tokens = np.arange(len(scores))
     spans = decode_spans(find_words([text], passages), tokens * 0, tokens, scores, 1, shares=False)

@@ -28,7 +28,7 @@ def test_a_result_names_its_words(trained):
     assert food["mentions"] == [{"start": 0, "end": 50, "label": "positive", "score": pytest.approx(food["score"])}]
     assert sum(food["scores"].values()) == pytest.approx(1) and food["evidence"]
     nothing = {"label": None, "score": None, "scores": None, "terms": [], "evidence": [], "mentions": []}
-    assert price == {"aspect": "price", "mention_score": pytest.approx(0, abs=0.4), **nothing}
+    assert price == {"aspect": "price", "mention_score": pytest.approx(0, abs=0.4), "opinions": [], **nothing}
     assert json.loads(json.dumps(food)) == food and list(food) == list(price)
 
 

@@ -16,10 +16,10 @@ from filelock import FileLock, Timeout
 
 from ..errors import HeatError, InputTypeError
 from ..loading import ModelName, load, model_folder
+from ..names import aspect_key
 from ..questions import read_aspects
 from ..tables.headers import is_blank
 from ..tables.reading import Table, read_table
-from ..tokenization_heat import aspect_key
 from .dates import DateReader
 from .judging import Processes, Progress, chunks, judge_table, text_of
 from .language import foreign_share

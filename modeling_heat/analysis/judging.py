@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 from accelerate.utils import broadcast_object_list, gather_object
 from tqdm import tqdm
 
-from ..pipeline_heat import Result
 from ..questions import MAX_CHARACTERS
+from ..results import Result
 from ..tables.headers import Row, is_blank
 from ..tables.reading import Table
 

@@ -4,7 +4,8 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from ..tokenization_heat import HeatTokenizer, encodable
+from ..names import encodable
+from ..tokenization_heat import HeatTokenizer
 
 _SCRIPTS = {"en": "LATIN", "es": "LATIN", "zh": "CJK"}
 _SPLIT_SHARE = 0.4  # an English tokenizer splits about a tenth of English words, and half of most others'

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import HeatError
+from ..names import encodable
 from ..tables.reading import Table, unused_name
-from ..tokenization_heat import encodable
 
 RESULT_COLUMNS = {"row": int, "aspect": str, "label": str, "score": float, "terms": str, "evidence": str, "note": str}
 XLSX_CELL_CHARACTERS = 32_767

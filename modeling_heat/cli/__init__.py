@@ -6,21 +6,34 @@ import os
 import re
 import sys
 from collections.abc import Sequence
-from importlib.metadata import version
+from importlib import import_module
+from typing import Any
 
-import transformers
+from wrapt import register_post_import_hook
 
 from ..errors import HeatError
-from . import analyze, evaluate, export, predict, push, train
 
+# Each has a file of its name, which is imported only when it is run.
 _COMMANDS = {
-    "predict": predict,
-    "analyze": analyze,
-    "train": train,
-    "evaluate": evaluate,
-    "export": export,
-    "push": push,
+    "predict": "Judge one text, and show the words behind each verdict.",
+    "extract": "List the opinions in one text, with no aspect named.",
+    "analyze": "Judge a spreadsheet of reviews, and report what customers say.",
+    "train": "Train on a corpus, or adapt a model to your own labels.",
+    "evaluate": "Score a model on a corpus or on a labelled file.",
+    "export": "Export a model to ONNX, and check it against PyTorch.",
+    "push": "Upload a model to the Hugging Face Hub.",
 }
+
+
+def _version() -> str:
+    from importlib.metadata import version
+
+    return version("heat-absa")
+
+
+def _quieten(logging: Any) -> None:
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
 
 
 def _underscored(argument: str) -> str:
@@ -33,24 +46,25 @@ def main(argv: Sequence[str] | None = None) -> int:
     flags_end = arguments.index("--") if "--" in arguments else len(arguments)
     arguments[:flags_end] = map(_underscored, arguments[:flags_end])
     parser = argparse.ArgumentParser(prog="heat-absa", description="Aspect-level sentiment analysis with HEAT.")
-    parser.add_argument("--version", action="version", version=version("heat-absa"))
+    parser.add_argument("--version", action="version", version=_version() if "--version" in arguments else None)
     commands = parser.add_subparsers(dest="command", required=True)
-    for name, module in _COMMANDS.items():
-        module.add_arguments(
-            commands.add_parser(name, help=module.__doc__, description=module.__doc__, allow_abbrev=False)
-        )
+    for name, purpose in _COMMANDS.items():
+        command = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+        if arguments[:1] == [name]:
+            module = import_module(f".{name}", __name__)
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
     args, unknown = parser.parse_known_args(arguments)
     if unknown and args.command != "train":
         parser.error(f"unrecognized arguments: {' '.join(unknown)}. See heat-absa {args.command} --help")
     args.training_flags = unknown
 
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
+    register_post_import_hook(_quieten, "transformers.utils.logging")
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="backslashreplace")
     resumes = " Run the same command again to go on." if args.command in ("train", "analyze") else ""
     try:
-        _COMMANDS[args.command].run(args)
+        args.run(args)
     except BrokenPipeError:  # such as `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1

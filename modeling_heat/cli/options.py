@@ -1,10 +1,16 @@
 """Flags that several commands share."""
 
 import re
+import sys
 from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING, Any
 
-from ..data.labelled import TableOptions
-from ..loading import BACKENDS
+from ..errors import HeatError
+from ..folders import BACKENDS
+
+if TYPE_CHECKING:
+    from ..data.labelled import TableOptions
+    from ..loading import Predictor
 
 
 def names(value: str) -> list[str]:
@@ -14,14 +20,46 @@ def names(value: str) -> list[str]:
 def add_model(parser: ArgumentParser, runs: bool = True) -> None:
     parser.add_argument("--model", help="a folder or a Hub id (default: the bundled starter)")
     if runs:
-        parser.add_argument("--backend", choices=BACKENDS, help="default: onnx for an exported folder, else torch")
-        parser.add_argument("--device", help="such as cpu or cuda:0 (default: a GPU if there is one)")
+        parser.add_argument(
+            "--backend", choices=BACKENDS, help="default: int8 for the starter, onnx for an export, else torch"
+        )
+        parser.add_argument("--device", help="such as cpu or cuda:0 (default: for torch, a GPU if there is one)")
+
+
+def predictor(args: Namespace) -> "Predictor":
+    from ..loading import Predictor
+
+    return Predictor.load(args.model, backend=args.backend, device=args.device)
+
+
+def add_text(parser: ArgumentParser) -> None:
+    parser.add_argument("text", help="the text, or - to read it from standard input")
+
+
+def text(args: Namespace) -> str:
+    from ..questions import MAX_CHARACTERS
+
+    return sys.stdin.read(MAX_CHARACTERS + 1) if args.text == "-" else args.text
+
+
+def add_aspects(parser: ArgumentParser, purpose: str) -> None:
+    parser.add_argument("--aspects", type=names, action="extend", help=purpose)
+    parser.add_argument("--aspects_file", help="the same, one a line, with any hints: 'fit: size, too small'")
+
+
+def aspects(args: Namespace) -> list[Any] | None:
+    """What `--aspects` or `--aspects_file` asks."""
+    if args.aspects_file is None:
+        return args.aspects
+    if args.aspects is not None:
+        raise HeatError("--aspects and --aspects_file both name the aspects. Give one of them.")
+    from ..aspects_file import read_aspects_file
+
+    return read_aspects_file(args.aspects_file)
 
 
 def add_questions(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--aspects", type=names, action="extend", help="such as food,service (default: the model's own)"
-    )
+    add_aspects(parser, "such as food,service (default: the model's own)")
     parser.add_argument("--mention_threshold", type=float, help="the mention score that earns a label; 0 labels all")
 
 
@@ -36,12 +74,16 @@ def add_labelled_data(parser: ArgumentParser) -> None:
     parser.add_argument("--binary", action="store_true", help="leave out a corpus's neutral opinions")
     parser.add_argument("--full_aspects", action="store_true", help="keep a corpus's ENTITY#ATTRIBUTE labels")
     add_table(parser)
-    parser.add_argument("--aspects", type=names, action="extend", help="the columns of a wide table that are aspects")
+    add_aspects(parser, "the columns of a wide table that are aspects")
     parser.add_argument("--labels", type=names, action="extend", help="the labels that a table may hold, in order")
     parser.add_argument(
         "--partial_labels", action="store_true", help="an aspect not listed for a text is unknown, not unmentioned"
     )
 
 
-def table_options(args: Namespace) -> TableOptions:
-    return TableOptions(args.text_column, args.aspects, args.labels, args.partial_labels, args.encoding, args.sheet)
+def table_options(args: Namespace) -> "TableOptions":
+    from ..data.labelled import TableOptions
+
+    asked = aspects(args)
+    columns = asked and [aspect if isinstance(aspect, str) else aspect["name"] for aspect in asked]
+    return TableOptions(args.text_column, columns, args.labels, args.partial_labels, args.encoding, args.sheet)

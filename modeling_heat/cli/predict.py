@@ -1,45 +1,46 @@
 """Judge one text, and show the words behind each verdict."""
 
 import json
-import sys
 from argparse import ArgumentParser, Namespace
 
-from rich.console import Console
-
 from ..highlights import highlighted
-from ..loading import load
-from ..questions import MAX_CHARACTERS
+from ..results import Result
 from . import options
-from .display import LABEL_STYLES, plain, print_table
 
 _STYLES = {"term": "bold underline", "evidence": "black on yellow"}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("text", help="the text, or - to read it from standard input")
+    options.add_text(parser)
     options.add_questions(parser)
     options.add_model(parser)
     parser.add_argument("--json", action="store_true", help="print the pipeline's result as JSON")
 
 
 def run(args: Namespace) -> None:
-    text = sys.stdin.read(MAX_CHARACTERS + 1) if args.text == "-" else args.text
-    absa = load(args.model, backend=args.backend, device=args.device)
-    results = absa(text, args.aspects, mention_threshold=args.mention_threshold)
+    text, aspects, predictor = options.text(args), options.aspects(args), options.predictor(args)
+    results = predictor(text, aspects, mention_threshold=args.mention_threshold)
     if args.json:
         print(json.dumps(results))
-        return
-    if not results:
-        print(f"The text mentions none of: {', '.join(absa.model.config.aspects)}. Name others with --aspects.")
-        return
+    elif results:
+        _show(text, results)
+    else:
+        print(f"The text mentions none of: {', '.join(predictor.settings.aspects)}. Name others with --aspects.")
+
+
+def _show(text: str, results: list[Result]) -> None:
+    from rich.console import Console
+
+    from .display import LABEL_STYLES, plain, print_table
+
     print_table(
         ["aspect", "label", "score", "terms", "evidence"],
         (
             [
                 result["aspect"],
-                plain(result["label"] or "not mentioned", LABEL_STYLES.get(result["label"], "")),
+                plain(result["label"] or "not mentioned", LABEL_STYLES.get(result["label"] or "", "")),
                 f"{result['score']:.2f}" if result["label"] else "",
-                *(", ".join(span["text"] for span in result[key]) for key in ("terms", "evidence")),
+                *(", ".join(span["text"] for span in spans) for spans in (result["terms"], result["evidence"])),
             ]
             for result in results
         ),

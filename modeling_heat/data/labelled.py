@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import HeatError
+from ..names import aspect_key
 from ..questions import MAX_ASPECTS, MAX_CHARACTERS
 from ..tables.headers import is_blank
 from ..tables.reading import Table, from_records, read_table
-from ..tokenization_heat import aspect_key
 from .examples import POLARITIES, Example, LabelledData, Span, opinion, split_off, text_key
 from .semeval import read_examples
 

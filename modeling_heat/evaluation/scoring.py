@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from ..data.examples import Example, Opinion
 from ..errors import HeatError
-from ..pipeline_heat import AspectSentimentPipeline, Result
+from ..pipeline_heat import AspectSentimentPipeline
+from ..results import Result
 from .metric import AspectSentimentMetric
 
 

@@ -1,7 +1,7 @@
 """The model that a run starts from: new, around pretrained vectors, or adapted from a checkpoint."""
 
 import copy
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from transformers import AutoModel, AutoTokenizer
@@ -10,26 +10,31 @@ from ..configuration_heat import HeatConfig
 from ..data.examples import LabelledData
 from ..errors import HeatError
 from ..modeling_heat import HeatModel
-from ..tokenization_heat import HeatTokenizer, aspect_key
+from ..names import aspect_key
+from ..tokenization_heat import HeatTokenizer
 from .recipe import Recipe
 from .vectors import load_pretrained, load_static
 
 
 def _data_settings(data: LabelledData, settings: dict[str, Any]) -> dict[str, Any]:
     """Labels and aspects from the data, and only those parts of the head that it can teach."""
-    opinions = [one for example in data.train for one in example["opinions"]]
-    guided = settings.get("aspect_attention") == "guided"
+    opinions = [opinion for example in data.train for opinion in example["opinions"]]
+    matched = settings.get("aspect_attention") == "matched"
+    guided = matched or settings.get("aspect_attention") == "guided"
+    has_spans = any(opinion["span"] for opinion in opinions)
     derived = {
         "detects_mentions": guided and any(example["absent"] for example in data.train),
-        "tags_terms": guided and any(one["terms"] for one in opinions),
-        "aspect_encoding": "words" if any(one["span"] for one in opinions) else "table",
+        "tags_terms": guided and any(opinion["terms"] for opinion in opinions),
+        "aspect_encoding": "encoder" if matched else "words" if has_spans else "table",
         "language": data.language,
     }
     return {**derived, **settings, "id2label": dict(enumerate(data.labels)), "aspects": data.aspects}
 
 
-def _tokenizer_for(config: HeatConfig, tokenizer: Any) -> HeatTokenizer:
-    wrapped = HeatTokenizer.wrap(tokenizer, config.aspects if config.aspect_encoding == "table" else None)
+def tokenizer_for(config: HeatConfig, tokenizer: Any) -> HeatTokenizer:
+    table = config.aspects if config.aspect_encoding == "table" else None
+    hints = (config.aspect_hints or {}) if config.aspect_encoding == "encoder" else None
+    wrapped = HeatTokenizer.wrap(tokenizer, table, hints)
     wrapped.model_max_length = config.max_tokens or wrapped.model_max_length
     return wrapped
 
@@ -51,7 +56,7 @@ def build_model(recipe: Recipe, data: LabelledData) -> tuple[HeatModel, HeatToke
     """A new model. Pretrained weights are copied in last, as construction initialises everything."""
     if not (recipe.encoder or recipe.static_vectors):
         raise HeatError(f"The recipe {recipe.name!r} has no token vectors. Give --static_vectors or --encoder.")
-    settings = {"static_size": 0, **_data_settings(data, recipe.model)}
+    settings = {"static_size": 0, **_data_settings(data, recipe.config_settings)}
     tokenizer = encoder = static = None
     if recipe.encoder:
         tokenizer = load_pretrained(AutoTokenizer, recipe.encoder)
@@ -67,7 +72,7 @@ def build_model(recipe: Recipe, data: LabelledData) -> tuple[HeatModel, HeatToke
 
     config = HeatConfig(**settings)
     config.max_passage_tokens = min(config.max_passage_tokens, config.max_tokens or config.max_passage_tokens)
-    wrapped = _tokenizer_for(config, tokenizer)
+    wrapped = tokenizer_for(config, tokenizer)
     config.pad_token_id = wrapped.pad_token_id
     model = HeatModel(config)
     if static is not None and model.tokens.static is not None:
@@ -78,29 +83,38 @@ def build_model(recipe: Recipe, data: LabelledData) -> tuple[HeatModel, HeatToke
     return model, wrapped
 
 
+class _Rows(NamedTuple):
+    """What the rows of a weight stand for, in the adapted model and in its base."""
+
+    new: list[str]
+    old: list[str]
+
+
 @torch.no_grad()
 def adapt_model(
     base: HeatModel, tokenizer: HeatTokenizer, recipe: Recipe, data: LabelledData
 ) -> tuple[HeatModel, HeatTokenizer]:
     """A copy of `base` for the data's labels and aspects. What it knew of those that it shares is kept."""
     old = base.config
-    changes = {**recipe.model, "id2label": dict(enumerate(data.labels)), "aspects": data.aspects}
+    changes = {**recipe.config_settings, "id2label": dict(enumerate(data.labels)), "aspects": data.aspects}
     config = HeatConfig(**{**old.to_dict(), **changes, "language": data.language or old.language})
     model = HeatModel(config)
-    renamed = dict.fromkeys(("classifier.", "lexical_classifier."), (config.labels, old.labels))
+    label_rows = _Rows(config.labels, old.labels)
+    named_rows = dict.fromkeys(("classifier", "lexical_classifier", "tagger.polarity"), label_rows)
     if config.aspect_encoding == "table":
-        renamed["aspects."] = ([*map(aspect_key, config.aspects)], [*map(aspect_key, old.aspects)])
+        named_rows["aspects"] = _Rows([*map(aspect_key, config.aspects)], [*map(aspect_key, old.aspects)])
     weights = base.state_dict()
     for name, value in model.state_dict().items():
-        names, old_names = next((pair for prefix, pair in renamed.items() if name.startswith(prefix)), ([], []))
-        if name not in weights or weights[name].shape[bool(names) :] != value.shape[bool(names) :]:
+        known, rows = weights.get(name), named_rows.get(name.rpartition(".")[0])
+        if known is None or (known[0].shape != value[0].shape if rows else known.shape != value.shape):
             raise HeatError("These model settings change the network, which adapting cannot. Train a new model.")
-        if not names:
-            value.copy_(weights[name])
-        for row, key in enumerate(names):
-            if key in old_names:
-                value[row] = weights[name][old_names.index(key)]
-    return model, _tokenizer_for(config, tokenizer)
+        if rows is None:
+            value.copy_(known)
+            continue
+        for row, key in enumerate(rows.new):
+            if key in rows.old:
+                value[row] = known[rows.old.index(key)]
+    return model, tokenizer_for(config, tokenizer)
 
 
 def freeze_lower_layers(model: HeatModel, count: int) -> None:

@@ -12,6 +12,7 @@ from ..errors import HeatError
 from ..losses import UNKNOWN
 from ..passages import encode_passages
 from ..questions import Asked, read_item
+from ..settings import ModelSettings
 from ..tokenization_heat import HeatTokenizer
 
 
@@ -41,10 +42,12 @@ class Collator:
             mentions += [0] * len(absent)
 
         self.pad_token_id, self.has_terms = config.pad_token_id, any(self.terms.values())
+        self.reads_context = config.reads_context
         self.targets, self.mentions = np.array(targets, np.float32), np.array(mentions)
         self.questions = list_questions(asked)
-        self.aspect_ids = np.array(tokenizer.encode_aspects(self.questions.names))
-        self.passages = encode_passages([example["text"] for example in examples], tokenizer, config)
+        self.aspect_ids = np.array(tokenizer.name_encoder()(self.questions.aspects))
+        texts, settings = [example["text"] for example in examples], ModelSettings.of(vars(config))
+        self.passages = encode_passages(texts, tokenizer.plain_backend(), settings)
         self.passage_count = np.bincount(self.passages.owner, minlength=len(examples))
         self.first_passage = np.cumsum(self.passage_count) - self.passage_count
         self.lengths = np.zeros(len(examples), np.int64)  # of each example's longest passage
@@ -64,7 +67,11 @@ class Collator:
             if (spans := self.terms.get(batch.question[pair])) is not None:
                 terms[pair] = 0
                 for span in spans:
-                    terms[pair, slice(*self.passages.token_range(batch.passage[pair], span["start"], span["end"]))] = 1
+                    passage = batch.passages[batch.row[pair]]
+                    terms[pair, slice(*self.passages.token_range(passage, span["start"], span["end"]))] = 1
+        if self.reads_context:  # a pair answers for the terms of its own sentence
+            position = np.arange(terms.shape[1])
+            terms[(position < batch.spans[:, :1]) | (position >= batch.spans[:, 1:])] = UNKNOWN
         arrays = {
             "input_ids": batch.input_ids,
             "attention_mask": batch.mask.astype(np.int64),

@@ -11,6 +11,7 @@ from transformers import PreTrainedConfig, TrainingArguments
 
 from ..configuration_heat import HeatConfig
 from ..errors import HeatError
+from ..objective import Objective
 
 _FOLDER = Path(__file__).with_name("recipes")
 _FROM_DATA = {"format_version", "vocab_size", "pad_token_id", "static_size", "encoder_config", "aspects"}
@@ -24,7 +25,7 @@ FLAT_SETTINGS: dict[str, Any] = {
 
 
 def _field_names(cls: Any) -> set[str]:
-    return {one.name for one in dataclasses.fields(cls)}
+    return {field.name for field in dataclasses.fields(cls)}
 
 
 def _check_keys(given: Any, allowed: set[str], what: str) -> None:
@@ -46,6 +47,7 @@ class Recipe:
         encoder_learning_rate: For a fine-tuned encoder; all else learns at `training["learning_rate"]`.
         frozen_layers: The lowest layers of a fine-tuned encoder that stay fixed, as its embeddings do.
         model: `HeatConfig` settings.
+        objective: `Objective` settings, which `model` may hold as well.
         training: `TrainingArguments` settings.
     """
 
@@ -57,6 +59,7 @@ class Recipe:
     frozen_layers: int = 0
     model: dict[str, Any] = field(default_factory=dict)
     training: dict[str, Any] = field(default_factory=dict)
+    objective: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for name, kind in FLAT_SETTINGS.items():
@@ -64,10 +67,15 @@ class Recipe:
             if not isinstance(value, kind) or (isinstance(value, int | float) and value < 0):
                 raise HeatError(f"The recipe's {name} is {value!r}; expected {kind}, and nothing negative.")
         settable = _field_names(HeatConfig) - _field_names(PreTrainedConfig) - _FROM_DATA
-        _check_keys(self.model, settable, "model setting")
+        _check_keys(self.model, settable | set(Objective._fields), "model setting")
+        _check_keys(self.objective, set(Objective._fields), "objective setting")
         _check_keys(self.training, _field_names(TrainingArguments), "training setting")
         if self.training.get("label_smoothing_factor"):
             raise HeatError("label_smoothing_factor would replace HEAT's joint loss. Leave it out.")
+
+    @property
+    def config_settings(self) -> dict[str, Any]:
+        return {**self.objective, **self.model}
 
     def updated(self, **changes: Any) -> "Recipe":
         """A copy with these fields changed; `model` and `training` are merged key by key."""
@@ -79,7 +87,7 @@ def load_recipe(name: str) -> Recipe:
     """A recipe of ours by name, or the user's from a JSON file."""
     path = Path(name) if name.endswith(".json") else _FOLDER / f"{name}.json"
     if not path.is_file():
-        known = ", ".join(sorted(one.stem for one in _FOLDER.glob("*.json")))
+        known = ", ".join(sorted(file.stem for file in _FOLDER.glob("*.json")))
         raise HeatError(f"Unknown recipe {name!r}. Choose one of {known}, or give the path of a JSON file.")
     try:
         settings = json.loads(path.read_bytes())

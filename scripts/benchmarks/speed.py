@@ -34,7 +34,7 @@ ROUNDS = 3
 
 def contenders() -> dict[str, Path]:
     """Each contender's folder, exported if it has not been."""
-    from modeling_heat.runtime.export import export
+    from modeling_heat.exporting.export import export
 
     if not (WORK / "cross-encoder/int8/model.onnx").is_file():
         cross_encoder.prepare(WORK / "cross-encoder")

@@ -1,30 +1,32 @@
 """A HEAT model as one ONNX graph with free batch, length and aspect counts.
 
-The graph has two unconnected halves that share the embedding table: `aspect_ids` to the aspects'
-vectors, run once per call; and texts with those vectors to answers, run for each batch.
+It does two jobs. Run once a call, it embeds the aspects. Run for each batch, it answers, given those vectors.
+Names in a table or in words have an input and a small part of the graph to themselves. Encoded names go in as
+texts do, so that the graph holds the encoder once.
 """
 
 import copy
+import inspect
+import io
 import logging
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import onnx
 import torch
-from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
 
+from ..backend import Inputs
 from ..errors import HeatError
-from ..modeling_heat import Answers, Aspects, HeatModel
+from ..modeling_heat import HeatModel
 from ..recurrence import ParallelGRUs
+from ..states import Aspects, Pairs
 
 OPSET = 20
 MAX_BYTES = 2_000_000_000  # of one ONNX file
-ASPECT_OUTPUTS = [f"embedded_{name}" for name in Aspects._fields]
-ANSWER_OUTPUTS = list(Answers._fields)
+_INPUTS = ("aspect_ids", *Aspects._fields, *Inputs._fields)
 
 
 class _GRUOperator(torch.autograd.Function):
@@ -49,19 +51,17 @@ class _ExportedGRUs(nn.Module):
             reset, update, new = grus.stacked(name).detach().chunk(3, 1)
             return torch.cat([update, reset, new], 1)
 
-        tensors = (
-            reordered("weight_ih"),
-            reordered("weight_hh"),
-            torch.cat([*map(reordered, ("bias_ih", "bias_hh"))], 1),
-        )
-        self.weights = [
-            [weight.clone() for weight in gru] for gru in zip(*(one.chunk(len(grus)) for one in tensors), strict=True)
-        ]
+        biases = torch.cat([reordered("bias_ih"), reordered("bias_hh")], 1)
+        by_gru = (stacked.chunk(len(grus)) for stacked in (reordered("weight_ih"), reordered("weight_hh"), biases))
+        self.weights = [[weight.clone() for weight in gru] for gru in zip(*by_gru, strict=True)]
 
     def forward(self, x: Tensor, mask: Tensor) -> list[Tensor]:
         steps, lengths = x.transpose(0, 1), mask.long().sum(1).int()
-        states = [_GRUOperator.apply(steps, *gru, lengths, self.size, self.both) for gru in self.weights]
-        return [one.permute(2, 0, 1, 3).reshape(x.shape[0], x.shape[1], self.size * (1 + self.both)) for one in states]
+        shape = x.shape[0], x.shape[1], self.size * (1 + self.both)
+        return [
+            _GRUOperator.apply(steps, *gru, lengths, self.size, self.both).permute(2, 0, 1, 3).reshape(shape)
+            for gru in self.weights
+        ]
 
 
 class _Graph(nn.Module):
@@ -72,14 +72,23 @@ class _Graph(nn.Module):
         tokens = self.model.tokens
         if tokens.encoder is not None:
             tokens.encoder.set_attn_implementation("eager")  # exports to fewer operators
-        if tokens.static is not None and (tokens.encoder is not None or model.config.aspect_encoding == "table"):
+        if tokens.static is not None and (tokens.encoder is not None or model.config.aspect_encoding != "words"):
             # Nothing else reads this table, so it can be projected once and for all.
             tokens.static = nn.Embedding.from_pretrained(tokens.projection(tokens.static.weight))
             tokens.projection = nn.Identity()
 
-    def forward(self, aspect_ids: Tensor, vectors: Tensor, pieces: Tensor, *batch: Tensor) -> tuple[Tensor, ...]:
-        answers = self.model.answer(*batch[:2], Aspects(vectors, pieces), *batch[2:])
-        return (*self.model.embed_aspects(aspect_ids), *answers)
+    def outputs(self, vectors: Tensor, pieces: Tensor, aspect_ids: Tensor, **batch: Tensor) -> dict[str, Tensor]:
+        texts = self.model.encode(batch.pop("input_ids"), batch["attention_mask"])
+        if self.model.config.aspect_encoding == "encoder":
+            embedded = self.model.aspects.pooled(texts.tokens, batch["attention_mask"])
+        else:
+            embedded = self.model.embed_aspects(aspect_ids)
+        pairs = Pairs(batch["text_index"], batch["aspect_index"])
+        answers = self.model.answer(texts, Aspects(vectors, pieces), pairs, batch["spans"], batch["floor"])
+        return {f"embedded_{name}": part for name, part in embedded._asdict().items()} | answers
+
+    def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
+        return tuple(self.outputs(**dict(zip(_INPUTS, inputs, strict=True))).values())
 
 
 @contextmanager
@@ -94,11 +103,30 @@ def _quietly() -> Iterator[None]:
         logging.disable(level)
 
 
-def write_graph(model: HeatModel, path: Path) -> None:
+def trace(module: nn.Module, examples: dict[str, Tensor], outputs: list[str], axes: dict[str, Any]) -> onnx.ModelProto:
+    # The tracing exporter takes a data-dependent number of judged pairs and ONNX's own GRU, and takes seconds.
+    if "dynamo" not in inspect.signature(torch.onnx.export).parameters or not hasattr(torch.onnx, "utils"):
+        raise HeatError(f"torch {torch.__version__} lacks the tracing ONNX exporter. Export with torch 2.9 to 2.14.")
+    file = io.BytesIO()
+    with _quietly():
+        torch.onnx.export(
+            module,
+            tuple(examples.values()),
+            file,  # type: ignore[arg-type]
+            input_names=list(examples),
+            output_names=outputs,
+            dynamic_axes=axes,
+            opset_version=OPSET,
+            dynamo=False,
+        )
+    return onnx.load_from_string(file.getvalue())
+
+
+def trace_graph(model: HeatModel) -> onnx.ModelProto:
     if 4 * model.num_parameters() > MAX_BYTES:
         raise HeatError("The model is over ONNX's limit of 2 GB. Run it with the torch backend.")
     graph = _Graph(model).eval()
-    by_words = model.config.aspect_encoding == "words"
+    by_words = model.config.aspect_encoding != "table"
     aspect_ids = torch.full((4, 2), model.config.vocab_size - 1) if by_words else torch.zeros(4, dtype=torch.long)
     vectors, pieces = graph.model.embed_aspects(aspect_ids)
     mask = (torch.arange(7) < torch.tensor([[7], [5], [3]])).long()
@@ -114,47 +142,8 @@ def write_graph(model: HeatModel, path: Path) -> None:
         "spans": (torch.tensor([[0, 3]] * 5), pair),
         "floor": (torch.full((5,), -torch.inf), pair),
     }
-    outputs = ASPECT_OUTPUTS + ANSWER_OUTPUTS
+    examples = {name: example for name, (example, _) in inputs.items()}
+    outputs = graph.outputs(**examples)
     axes = {name: free for name, (_, free) in inputs.items()}
-    ranks = (2, 3, 1, 1, 2, 2, 2)
-    axes |= {name: {axis: f"{name}_{axis}" for axis in range(rank)} for name, rank in zip(outputs, ranks, strict=True)}
-    with _quietly():
-        torch.onnx.export(
-            graph,
-            tuple(example for example, _ in inputs.values()),
-            path,
-            input_names=list(inputs),
-            output_names=outputs,
-            dynamic_axes=axes,
-            opset_version=OPSET,
-            dynamo=False,  # the tracer takes a data-dependent number of judged pairs, and takes seconds
-        )
-
-
-def quantize_graph(proto: onnx.ModelProto, path: Path, careful: bool = False) -> None:
-    """Write the graph with the encoder's matrices and the embedding tables as int8. The small head stays exact.
-
-    With `careful`, the matrix that ends each feed-forward layer stays exact too. In RoBERTa its input has a few
-    huge values, beside which the rest would round to zero.
-    """
-    sizes = {tensor.name: tensor.dims for tensor in proto.graph.initializer}
-
-    def wanted(node: onnx.NodeProto) -> bool:
-        if node.op_type == "MatMul" and "/encoder/" in node.name and (size := sizes.get(node.input[1])):
-            return not (careful and size[0] > size[-1])
-        return node.op_type == "Gather" and sizes.get(node.input[0], [0])[0] > 1024
-
-    if not (nodes := [node.name for node in proto.graph.node if wanted(node)]):
-        return
-    with _quietly():
-        # Seven bits of weight, as x86 processors without VNNI overflow on eight.
-        quantize_dynamic(
-            copy.deepcopy(proto),
-            path,
-            ["MatMul", "Gather"],
-            per_channel=True,
-            reduce_range=True,
-            weight_type=QuantType.QInt8,
-            nodes_to_quantize=nodes,
-            extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT},
-        )
+    axes |= {name: {axis: f"{name}_{axis}" for axis in range(output.dim())} for name, output in outputs.items()}
+    return trace(graph, examples, list(outputs), axes)

@@ -6,7 +6,7 @@ import onnx
 import pytest
 
 from modeling_heat import HeatError, load
-from modeling_heat.runtime import export as exporting
+from modeling_heat.exporting import export as exporting
 
 from ..support import EXAMPLE, approximately, toy_rows
 
@@ -55,13 +55,13 @@ def test_an_encoder_that_int8_upsets_keeps_its_last_matrices_exact(trained, tmp_
     monkeypatch.setattr(exporting, "INT8_TOLERANCE", 1.9 * first.mean_difference)
     exporting.export(trained("contextual"), tmp_path / "most", quantize=True)
     graphs = (onnx.load(tmp_path / name / "model.onnx").graph for name in ("all", "most"))
-    assert [sum(node.op_type == "MatMulInteger" for node in graph.node) for graph in graphs] == [12, 10]
+    assert [sum(node.op_type == "MatMulIntegerToFloat" for node in graph.node) for graph in graphs] == [12, 10]
 
 
 def test_an_export_that_disagrees_is_not_kept(trained, tmp_path, monkeypatch):
-    write_graph, other = exporting.write_graph, load(trained("static")).model
+    trace_graph, other = exporting.trace_graph, load(trained("static")).model
     other.classifier.weight.data.neg_()
-    monkeypatch.setattr(exporting, "write_graph", lambda _, *rest: write_graph(other, *rest))
+    monkeypatch.setattr(exporting, "trace_graph", lambda _: trace_graph(other))
     with pytest.raises(HeatError, match="differ from PyTorch"):
         exporting.export(trained("static"), tmp_path)
     assert list(tmp_path.iterdir()) == []

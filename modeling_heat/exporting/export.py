@@ -8,12 +8,15 @@ from typing import NamedTuple
 import numpy as np
 import onnx
 
-from ..checkpoint import RUN_FILE, replacing_folder
+from ..checkpoint import ONNX_FILE, RUN_FILE, copy_code, replacing_folder
 from ..errors import HeatError
-from ..loading import ONNX_FILE, ModelName, load, model_folder
-from ..pipeline_heat import AspectSentimentPipeline
-from .graph import quantize_graph, write_graph
-from .session import OnnxModel
+from ..folders import ModelName, model_folder
+from ..loading import load
+from ..onnx_backend import OnnxBackend
+from ..predictor import BasePredictor
+from ..results import Result
+from .graph import trace_graph
+from .quantization import quantized
 
 EXACT_TOLERANCE = 1e-3  # on the largest difference of any score
 INT8_TOLERANCE = 0.05  # on the mean difference
@@ -37,34 +40,40 @@ class ExportCheck(NamedTuple):
     mean_difference: float
 
 
-def _compare(first: AspectSentimentPipeline, graph: Path) -> ExportCheck:
-    """How a pipeline and its exported graph differ on the probe texts."""
-    second = AspectSentimentPipeline(OnnxModel(graph, first.model.config, first.device), first.tokenizer, device="cpu")
-    aspects = first.model.config.aspects[:7] or ["food", "battery life", "service"]
-    results = [
-        [result for row in absa(_PROBES, aspects, mention_threshold=0) for result in row if result["label"]]
-        for absa in (first, second)
-    ]
-    scores = [np.array([[*one["scores"].values(), one["mention_score"] or 0] for one in side]) for side in results]
-    same = sum(ours["label"] == theirs["label"] for ours, theirs in zip(*results, strict=True))
-    difference = np.abs(scores[0] - scores[1])
-    return ExportCheck(len(results[0]), same, float(difference.max()), float(difference.mean()))
+def _compare(exact: BasePredictor, graph: onnx.ModelProto) -> ExportCheck:
+    """How a model and its exported graph differ on the probe texts."""
+    backend = OnnxBackend(graph.SerializeToString(), exact.settings.pad_token_id, "cpu")
+    aspects = exact.settings.aspects[:7] or ["food", "battery life", "service"]
+    ours, theirs = (
+        [result for row in predictor(_PROBES, aspects, mention_threshold=0) for result in row if result["label"]]
+        for predictor in (BasePredictor(exact.settings, exact.names, backend), exact)
+    )
+
+    def scores(results: list[Result]) -> np.ndarray:
+        return np.array([[*(result["scores"] or {}).values(), result["mention_score"] or 0] for result in results])
+
+    same = sum(our["label"] == their["label"] for our, their in zip(ours, theirs, strict=True))
+    difference = np.abs(scores(ours) - scores(theirs))
+    return ExportCheck(len(ours), same, float(difference.max()), float(difference.mean()))
 
 
-def _quantize(absa: AspectSentimentPipeline, graph: Path) -> ExportCheck:
+def _quantize(exact: BasePredictor, graph: onnx.ModelProto) -> onnx.ModelProto:
     """All of the encoder if its scores hardly move, else the part that bears it better."""
-    exact = onnx.load(graph)
-    quantize_graph(exact, graph)
-    if (check := _compare(absa, graph)).mean_difference <= INT8_TOLERANCE / 2:
-        return check
-    quantize_graph(exact, graph, careful=True)
-    return _compare(absa, graph)
+    whole = quantized(graph)
+    return whole if _compare(exact, whole).mean_difference <= INT8_TOLERANCE / 2 else quantized(graph, careful=True)
 
 
 def export(
     model: ModelName, output_dir: str | os.PathLike[str], *, quantize: bool = False, overwrite: bool = False
 ) -> ExportCheck:
-    """Write `model.onnx` with its config and tokenizer. Nothing is written unless it agrees with PyTorch."""
+    """Write `model.onnx` with its config, its tokenizer and the code that runs it without torch or this package.
+
+    Nothing is written unless the graph agrees with PyTorch on some probe texts.
+
+    Args:
+        model: A folder or a Hub id; None for the starter.
+        quantize: Store the encoder's matrices and the embedding tables as int8.
+    """
     destination, source = Path(output_dir), model_folder(model)
     if any(destination.glob("*.safetensors")):
         raise HeatError(f"{destination} holds a PyTorch checkpoint. Export to a folder of its own.")
@@ -72,11 +81,14 @@ def export(
         raise HeatError(f"{destination} already holds a model. Choose another --output_dir, or pass --overwrite.")
     absa = load(source, backend="torch", device="cpu")
     with replacing_folder(destination) as folder:
-        write_graph(absa.model, folder / ONNX_FILE)
-        check = _quantize(absa, folder / ONNX_FILE) if quantize else _compare(absa, folder / ONNX_FILE)
+        graph = trace_graph(absa.model)
+        graph = _quantize(absa.predictor, graph) if quantize else graph
+        check = _compare(absa.predictor, graph)
         if not (check.mean_difference <= INT8_TOLERANCE if quantize else check.largest_difference <= EXACT_TOLERANCE):
             fix = "Export without --quantize." if quantize else "Use the torch backend for this model."
             raise HeatError(f"The export's scores differ from PyTorch's by up to {check.largest_difference:.3f}. {fix}")
+        onnx.save(graph, folder / ONNX_FILE)
+        copy_code(folder, "onnx_backend")
         absa.model.config.save_pretrained(folder)
         absa.tokenizer.save_pretrained(folder)
         if (source / RUN_FILE).is_file():

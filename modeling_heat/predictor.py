@@ -1,0 +1,198 @@
+"""The one path from texts to results, on numpy and tokenizers alone, whatever runs the network."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
+from numbers import Integral, Real
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from .backend import Backend, Inputs, Outputs
+from .batching import Batch, list_questions, make_batches, ranges
+from .errors import HeatError, InputTypeError
+from .names import Aspect, NameEncoder
+from .opinions import Marks
+from .passages import encode_passages
+from .questions import Asked, read_aspects, read_item
+from .results import Reading
+from .settings import ModelSettings
+from .verdicts import Chunk, Judged, gather_readings
+
+OPTIONS = ("aspects", "mention_threshold", "batch_size", "num_workers")
+_CHUNK_TEXTS, _CHUNK_CHARACTERS, _FIRST_STREAMED_CHUNK = 2048, 400_000, 16
+# Tokens in a batch. On a CPU, an encoder is fastest while a batch's activations stay in cache.
+_GPU_TOKENS, _CPU_TOKENS, _CPU_ENCODER_TOKENS = 16384, 2048, 768
+
+
+class BasePredictor:
+    """Sentiment for each aspect of a text, and its opinions, from a backend that is already loaded."""
+
+    def __init__(self, settings: ModelSettings, names: NameEncoder, backend: Backend) -> None:
+        self.settings, self.names, self.backend = settings, names, backend
+
+    @property
+    def tokenizer(self) -> Tokenizer:
+        return self.names.tokenizer
+
+    def __call__(self, inputs: Any, aspects: Any = None, **options: Any) -> Any:
+        """Judge one text, or many.
+
+        Args:
+            inputs: A text or `{"text": ..., "aspects": [...]}`; or a list, column or iterator of those.
+            aspects: Names, `{"name": "fit", "hints": ["size"]}`, or spans as `{"start": 6, "end": 11}`.
+                By default, those of the model's own aspects that the text mentions.
+            mention_threshold: The `mention_score` from which an aspect gets a label; 0 labels them all.
+            batch_size: At most this many passages at a time. By default a token budget decides.
+            num_workers: Taken as stock pipelines take it. It changes nothing, as tokenizing is already parallel.
+
+        Returns:
+            For one text, a `Result` per aspect. For many, such a list per text; lazily for an iterator.
+        """
+        return self._each(inputs, aspects, options, attrgetter("results"))
+
+    def extract(self, inputs: Any, **options: Any) -> Any:
+        """Every `Opinion` in one text, or in each of many, with no aspect named."""
+        if not self.settings.extracts_opinions:
+            raise HeatError("This model cannot extract opinions. Use the starter, or a model adapted from it.")
+        if asked := sorted({"aspects", "mention_threshold"} & set(options)):
+            raise InputTypeError(f"extract finds all opinions, and takes no {asked[0]}. Call the model itself.")
+        return self._each(inputs, [], options, attrgetter("opinions"))
+
+    def read(self, inputs: Any, aspects: Any = None, **options: Any) -> Any:
+        """Both of the above in one pass, as a `Reading` for each text."""
+        return self._each(inputs, aspects, options, lambda reading: reading)
+
+    def check_options(self, options: Mapping[str, Any]) -> None:
+        if unknown := sorted(set(options) - set(OPTIONS)):
+            raise InputTypeError(f"Unknown option {unknown[0]!r}. The options are {', '.join(OPTIONS)}.")
+        if (threshold := options.get("mention_threshold")) is not None:
+            if not (isinstance(threshold, Real) and 0 <= float(threshold) <= 1):
+                raise HeatError(f"mention_threshold is {threshold!r}; expected a number from 0 to 1.")
+            if threshold and not self.settings.detects_mentions:
+                raise HeatError("This model was trained without mention detection. Leave out mention_threshold.")
+        for name, least in (("batch_size", 1), ("num_workers", 0)):
+            if (value := options.get(name)) is not None and not (isinstance(value, Integral) and int(value) >= least):
+                raise HeatError(f"{name} is {value!r}; expected a whole number, {least} or more.")
+
+    def _each(self, inputs: Any, aspects: Any, options: dict[str, Any], part: Callable[[Reading], Any]) -> Any:
+        """That `part` of each input's reading, in the inputs' own shape: one, a list, or an iterator."""
+        self.check_options(options)
+        if aspects is None:
+            asked = Asked([Aspect(name) for name in self.settings.aspects], {}, only_mentioned=True)
+        else:
+            asked = read_aspects(aspects)
+        call = _Call(self, options.get("mention_threshold"), options.get("batch_size"))
+        if hasattr(inputs, "columns") or hasattr(inputs, "column_names"):
+            raise InputTypeError("The input is a whole table. Pass its text column, such as table['text'].")
+        is_many = isinstance(inputs, Iterable) or hasattr(inputs, "__getitem__")
+        if isinstance(inputs, str | bytes | Mapping) or not is_many:
+            return part(next(call.run([read_item(inputs, 0, asked)], _CHUNK_TEXTS)))
+        items = (read_item(item, position, asked) for position, item in enumerate(inputs))
+        if isinstance(inputs, Sized):
+            return list(map(part, call.run(list(items), _CHUNK_TEXTS)))
+        return (part(reading) for reading in call.run(items, _FIRST_STREAMED_CHUNK))
+
+
+class _Call:
+    """One call's work, chunk by chunk. Its aspects are embedded once."""
+
+    def __init__(self, predictor: BasePredictor, threshold: float | None, max_rows: int | None) -> None:
+        self.settings, self.names, self.backend = predictor.settings, predictor.names, predictor.backend
+        threshold = self.settings.mention_threshold if threshold is None else threshold
+        self.floor = _logit(threshold if self.settings.detects_mentions else 0)
+        self.max_rows = max_rows
+        self.embedded: tuple[list[Aspect], Any] | None = None
+
+    def run(self, items: Iterable[tuple[str, Asked]], size: int) -> Iterator[Reading]:
+        """A stream's chunks start small, so that its first results come at once."""
+        pending, characters = [], 0
+        for item in items:
+            pending.append(item)
+            characters += len(item[0])
+            if len(pending) >= size or characters >= _CHUNK_CHARACTERS:
+                yield from self._read(pending)
+                pending, characters, size = [], 0, min(2 * size, _CHUNK_TEXTS)
+        if pending:
+            yield from self._read(pending)
+
+    def _embed(self, aspects: list[Aspect]) -> Any:
+        if self.embedded is None or self.embedded[0] != aspects:
+            ids = np.array(self.names(aspects), np.int64)
+            if ids.ndim == 2:
+                ids = ids[:, : max(1, (ids != self.settings.pad_token_id).sum(1).max())]
+            self.embedded = aspects, self.backend.embed_aspects(ids)
+        return self.embedded[1]
+
+    def _read(self, items: list[tuple[str, Asked]]) -> Iterator[Reading]:
+        settings = self.settings
+        texts, asked = [text for text, _ in items], [asked for _, asked in items]
+        passages, questions = encode_passages(texts, self.names.tokenizer, settings), list_questions(asked)
+        chunk, best = Chunk(texts, asked, passages, questions), np.zeros(len(questions.aspect))
+        if not (questions.aspects or settings.extracts_opinions):
+            return gather_readings(chunk, best, None, None, settings)
+
+        aspects = self._embed(questions.aspects or [Aspect("")])
+        cpu_budget = _CPU_ENCODER_TOKENS if settings.has_encoder else _CPU_TOKENS
+        budget = cpu_budget if self.backend.on_cpu else _GPU_TOKENS
+        # Padding changes the order of sums, and int8 can round that last digit into a different verdict.
+        padded = self.backend.name != "int8"
+        parts, marks = [], None
+        for batch in make_batches(passages, questions, settings.pad_token_id, budget, self.max_rows, padded):
+            if not (len(batch.row) or settings.extracts_opinions):
+                continue
+            is_span = questions.is_span[batch.question]
+            floor = np.where(is_span, -np.inf, self.floor).astype(np.float32)
+            aspect = questions.aspect[batch.question]
+            inputs = Inputs(batch.input_ids, batch.mask.astype(np.int64), batch.row, aspect, batch.spans, floor)
+            outputs = self.backend.answer(inputs, aspects)
+            _refuse_nan(outputs)
+            logits = np.clip(outputs.mention_logits.astype(np.float64), -60, 60)
+            mention = np.where(is_span, 1, 1 / (1 + np.exp(-logits)))
+            np.maximum.at(best, batch.question, mention)
+            parts.append(_judged(batch, outputs, mention, is_span))
+            if settings.extracts_opinions:
+                found = [getattr(outputs, name) for name in Marks._fields]
+                marks = marks or Marks(*(np.empty((len(passages.ids), part.shape[2]), np.float32) for part in found))
+                tokens = ranges(passages.first[batch.passages], passages.length[batch.passages])
+                for whole, part in zip(marks, found, strict=True):
+                    whole[tokens] = part[batch.mask]
+        judged = Judged(*map(np.concatenate, zip(*parts, strict=True))) if parts else None
+        return gather_readings(chunk, best, judged, marks, settings)
+
+
+def _logit(probability: float) -> float:
+    if probability in (0, 1):
+        return math.inf if probability else -math.inf
+    return math.log(probability / (1 - probability))
+
+
+def _refuse_nan(outputs: Outputs) -> None:
+    if any(
+        np.isnan(part).any()
+        for part in (outputs.mention_logits, outputs.probabilities, outputs.tags)
+        if part is not None
+    ):
+        raise HeatError(
+            "The model gave NaN for a score. Its weights are damaged, or overflow in half precision: run it in float32."
+        )
+
+
+def _judged(batch: Batch, outputs: Outputs, mention: np.ndarray, is_span: np.ndarray) -> Judged:
+    kept, terms = outputs.kept, outputs.term_scores
+    real, spans = batch.mask[batch.row[kept]], batch.spans[kept]
+    position = np.arange(real.shape[1])
+    inside = (position >= spans[:, :1]) & (position < spans[:, 1:])
+    terms = np.where(is_span[kept, None], np.float32(1), terms) * inside  # a span is its own term
+    relevance = np.empty(0, np.float32) if outputs.relevance is None else outputs.relevance[real]
+    return Judged(
+        batch.question[kept],
+        batch.sentence[kept],
+        spans,
+        mention[kept],
+        outputs.probabilities,
+        terms[real],
+        outputs.evidence_scores[real],
+        relevance,
+    )

@@ -1,0 +1,55 @@
+"""Where sentences end, in text as people type it."""
+
+import re
+
+# Each match ends a sentence. A full stop does not after an initial or a title ("J.", "e.g.", "Dr.", "Mrs."), and an
+# ellipsis does not before a small letter. A missing blank ("food.Terrible") is forgiven between two words.
+_FULL_STOP = r"(?<!\.)(?<![\s.][A-Za-z])(?<!\b[A-Z][a-z])(?<!\b[Mm]rs)(?<!\bProf)(?<!\b[Aa]pprox)(?<!\bvs)\."
+_SENTENCE_END = re.compile(
+    rf"""(?=[.!?…。！？\n\r\u2028\u2029।؟])(?:
+        [\n\r\u2028\u2029]
+      | [。！？]+[”’」』）]*
+      | (?:[!?।؟]|{_FULL_STOP})["'”’)\]]{{0,3}}(?=\s)
+      | (?<=[a-z!?][a-z!?])(?:[!?]|{_FULL_STOP})(?=[A-Z][a-z]|I\b)
+      | (?:(?<=\.)\.|…)(?=\s{{1,3}}[A-Z])
+    )""",
+    re.VERBOSE,
+)
+HEADING = re.compile(r"\W{0,3}\w+(?:[ '’]\w+){0,4}:(?!\S)")  # "Cons:", "What I didn't like:"
+_LINE = re.compile(r"[^\n\r]*(?:\r\n|[\n\r]|$)")
+_LIST_ITEM = re.compile(r"[-+*•·–—>]\s*\w|\d{1,2}[.)]\s|[a-z]\)\s")
+_FINISHED = re.compile(r"""[.!?…]["'”’)\]]*$""")
+_WRAP_WIDTHS = range(36, 121)
+
+
+def sentence_ends(text: str) -> list[int]:
+    """The position after each sentence, but for the last."""
+    return [match.end() for match in _SENTENCE_END.finditer(_unwrapped(text) if "\n" in text else text)]
+
+
+def _unwrapped(text: str) -> str:
+    """The text with blanks for the line breaks that fall inside a sentence."""
+    pieces = _LINE.findall(text)
+    lines = [piece.strip() for piece in pieces]
+    width = max(map(len, lines))
+    # A line is full if the next word would not have fitted on it.
+    full = [
+        width in _WRAP_WIDTHS and bool(following) and len(line) + 1 + len(following.split()[0]) > width
+        for line, following in zip(lines, lines[1:], strict=False)
+    ]
+    evenly_wrapped = sum(full) > 1 and 3 * sum(full) >= 2 * sum(map(bool, lines[1:]))
+    finishes = False  # whether the lines that follow run on to the end of a sentence
+    for index in reversed(range(len(full))):
+        line, following = lines[index : index + 2]
+        finishes = bool(following) and (finishes or bool(_FINISHED.search(following[-5:])))
+        if not line or not following or _LIST_ITEM.match(following) or line.endswith(":"):
+            continue
+        if following[0].islower():
+            runs_on = full[index] or (finishes and " " in line)
+        else:  # a name, a number or "I" can start a wrapped line, and so can the next item of a list
+            starts_anew = following[0].isupper() and not re.match(r"I\b", following)
+            is_list = starts_anew and not (evenly_wrapped and finishes)
+            runs_on = full[index] and not is_list and not HEADING.match(following)
+        if runs_on:
+            pieces[index] = pieces[index].replace("\r", " ").replace("\n", " ")
+    return "".join(pieces)
