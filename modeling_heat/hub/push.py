@@ -101,6 +101,8 @@ def _stage(source: Path, folder: Path, repo_id: str) -> None:
         for file in source.glob(pattern):
             shutil.copyfile(file, folder / file.name)
     copy_code(folder)
+    if (folder / ONNX_FILE).is_file():
+        copy_code(folder, "onnx_backend")
     if (card := source / "README.md").is_file():  # the user may have edited it
         text = card.read_text(encoding="utf-8").replace(PLACEHOLDER, repo_id)
         text = text.replace(f"name: {PLACEHOLDER.partition('/')[2]}\n", f"name: {repo_id.rpartition('/')[2]}\n")
