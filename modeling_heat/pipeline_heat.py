@@ -13,6 +13,7 @@ from .errors import HeatError
 from .predictor import BasePredictor
 from .questions import read_aspects
 from .settings import ModelSettings
+from .tokenization_heat import HeatTokenizer
 from .torch_backend import TorchBackend
 
 
@@ -26,7 +27,7 @@ class AspectSentimentPipeline(Pipeline):
     model: Any  # a HeatModel, or an export that brings its own `backend`
     tokenizer: Any
 
-    def __init__(self, model: Any, tokenizer: Any = None, **kwargs: Any) -> None:
+    def __init__(self, model: Any, tokenizer: HeatTokenizer | None = None, **kwargs: Any) -> None:
         if getattr(model.config, "model_type", None) != "heat" or not hasattr(tokenizer, "encode_aspects"):
             raise HeatError(f"The {TASK} pipeline needs a HEAT model with its HeatTokenizer. Pass a HEAT checkpoint.")
         kwargs.pop("local_files_only", None)  # `pipeline` has used it, and passes it on as well

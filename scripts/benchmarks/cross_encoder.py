@@ -5,19 +5,19 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
+import onnx
+from onnxruntime.quantization import QuantType, quantize_dynamic
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, pipeline
+
+from modeling_heat.exporting.graph import trace
+from modeling_heat.onnx_backend import open_session
 
 MODEL = "google-bert/bert-base-uncased"
 Contender = Callable[[list[str], list[str]], Any]
 
 
 def prepare(folder: Path) -> None:
-    """Save it for the stock pipeline, and as int8 ONNX made in the same way as ours."""
-    import onnx
-
-    from modeling_heat.runtime.graph import OPSET, quantize_graph
-
+    """Save it for the stock pipeline, and as int8 ONNX with one scale a batch, which is quicker than ours."""
     model = AutoModelForSequenceClassification.from_pretrained(MODEL, num_labels=3, attn_implementation="eager")
     tokenizer = AutoTokenizer.from_pretrained(MODEL)
     model.save_pretrained(folder / "torch")
@@ -25,17 +25,17 @@ def prepare(folder: Path) -> None:
         tokenizer.save_pretrained(folder / backend)
     names = ["input_ids", "attention_mask", "token_type_ids"]
     example = tokenizer(["a", "a b c"], ["d", "d"], padding=True, return_tensors="pt")
-    path = folder / "int8" / "model.onnx"
-    torch.onnx.export(
-        model.eval(),
-        tuple(example[name] for name in names),
-        path,
-        input_names=names,
-        dynamic_axes={name: {0: "pairs", 1: "tokens"} for name in names},
-        opset_version=OPSET,
-        dynamo=False,
+    axes = {name: {0: "pairs", 1: "tokens"} for name in names}
+    graph = trace(model.eval(), {name: example[name] for name in names}, ["logits"], axes)
+    quantize_dynamic(
+        graph,
+        folder / "int8" / "model.onnx",
+        ["MatMul", "Gather"],
+        per_channel=True,
+        reduce_range=True,
+        weight_type=QuantType.QInt8,
+        extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT, "MatMulConstBOnly": True},
     )
-    quantize_graph(onnx.load(path), path)
 
 
 def stock(folder: Path) -> Contender:
@@ -47,9 +47,7 @@ def stock(folder: Path) -> Contender:
 
 def tuned(folder: Path, budget: int = 768) -> Contender:
     """Our session settings, batched tokenising, and batches of equal length, so that nothing is padded."""
-    from modeling_heat.runtime.session import open_session
-
-    session = open_session(folder / "model.onnx", torch.device("cpu"))
+    session = open_session(folder / "model.onnx", "cpu")
     tokenizer = AutoTokenizer.from_pretrained(folder).backend_tokenizer
 
     def run(texts: list[str], aspects: list[str]) -> list[int]:
