@@ -1,10 +1,13 @@
 """The public corpora by name, with their credit and terms."""
 
 import os
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..errors import HeatError
+from . import open_corpora, transfer
 from .download import corpus_file
 from .examples import POLARITIES, Example, LabelledData, split_off
 from .semeval import mark_absent, read_examples, read_xml, to_examples
@@ -30,6 +33,17 @@ CREDITS = {
     "semeval2016": Credit("SemEval-2016 Task 5", "Pontiki et al. 2016", _SEMEVAL_TERMS, "other"),
     "mams": Credit("MAMS", "Jiang et al. 2019", "Apache-2.0", "apache-2.0"),
     "oats": Credit("OATS", "Chebolu et al. 2024", "no licence stated; use it for measuring only", "other"),
+    "cebab": Credit("CEBaB", "Abraham et al. 2022", "CC BY 4.0", "cc-by-4.0"),
+    "dmaste": Credit("DMASTE", "Xu et al. 2023", "MIT", "mit"),
+    "liu": Credit(
+        "Customer reviews, and pros and cons", "Hu and Liu 2004; Ganapathibhotla and Liu 2008", "CC BY 4.0", "cc-by-4.0"
+    ),
+    "roast": Credit("ROAST", "Chebolu et al. 2024", "Apache-2.0", "apache-2.0"),
+    "tsa-md": Credit("TSA-MD", "Toledo-Ronen et al. 2022", "Apache-2.0", "apache-2.0"),
+    "written": Credit("Model-written, model-labelled sentences", "this project", "Apache-2.0", "apache-2.0"),
+    "fabsa": Credit("FABSA", "Kontonatsios et al. 2023", "no licence stated; use it for measuring only", "other"),
+    "shoes": Credit("Shoes-ACOSI", "Peper et al. 2024", "no licence stated; use it for measuring only", "other"),
+    "oposum": Credit("OpoSum", "Angelidis and Lapata 2018", "Apache-2.0", "apache-2.0"),
 }
 
 
@@ -76,6 +90,35 @@ for _name in ("rest15", "rest16", "lapt15", "lapt16"):
     CORPORA[f"{_name}-reviews"] = CORPORA[_name]._replace(level="review")
 
 
+class OtherCorpus(NamedTuple):
+    """One in a layout of its own, and not in SemEval's."""
+
+    source: str
+    read: Callable[[open_corpora.Fetch], open_corpora.Splits]
+
+
+OTHER_CORPORA = {
+    "cebab": OtherCorpus("cebab", open_corpora.read_cebab),
+    "dmaste": OtherCorpus("dmaste", open_corpora.read_dmaste),
+    "dmaste-unlabelled": OtherCorpus("dmaste", open_corpora.read_unlabelled_dmaste),
+    "liu": OtherCorpus("liu", open_corpora.read_liu),
+    "liu-pros-cons": OtherCorpus("liu", open_corpora.read_pros_and_cons),
+    "tsa-md": OtherCorpus("tsa-md", open_corpora.read_tsa_md),
+    "transfer-apps": OtherCorpus("fabsa", transfer.read_apps),
+    "transfer-shoes": OtherCorpus("shoes", transfer.read_shoes),
+}
+for _name in ("hotels", "courses", "phones"):
+    OTHER_CORPORA[f"roast-{_name}"] = OtherCorpus("roast", partial(open_corpora.read_roast, kind=_name))
+for _name in ("bags", "boots", "headsets", "keyboards"):
+    OTHER_CORPORA[f"transfer-{_name}"] = OtherCorpus("oposum", partial(transfer.read_oposum, product=_name))
+
+
+def fetcher(source: str, data_dir: DataDir) -> open_corpora.Fetch:
+    credit = CREDITS[source]
+    notice = f"Downloading {credit.title} ({credit.authors}). Licence: {credit.terms}."
+    return lambda file: corpus_file(file, data_dir, notice)
+
+
 def load_corpus(
     name: str, data_dir: DataDir = None, *, full_aspects: bool = False, binary: bool = False
 ) -> LabelledData:
@@ -87,8 +130,13 @@ def load_corpus(
         data = LabelledData("own data", train, validation, [], [])
     elif name.lower() in CORPORA:
         data = _read_corpus(name.lower(), data_dir, full_aspects)
+    elif other := OTHER_CORPORA.get(name.lower()):
+        splits = other.read(fetcher(other.source, data_dir))
+        train, validation, test = (splits.get(split, []) for split in ("train", "validation", "test"))
+        data = LabelledData(name.lower(), train, validation, [], [], test, [other.source], "en")
     else:
-        raise HeatError(f"Unknown dataset {name!r}. Choose one of {', '.join(CORPORA)}, or give an .xml file.")
+        known = ", ".join([*CORPORA, *OTHER_CORPORA])
+        raise HeatError(f"Unknown dataset {name!r}. Choose one of {known}, or give an .xml file.")
     examples = data.train + data.validation + data.test
     data.aspects = sorted({one["aspect"] for example in examples for one in example["opinions"] if not one["span"]})
     data.labels = [label for label in POLARITIES if not (binary and label == "neutral")]
@@ -100,11 +148,10 @@ def load_corpus(
 
 def _read_corpus(name: str, data_dir: DataDir, full_aspects: bool) -> LabelledData:
     corpus = CORPORA[name]
-    credit = CREDITS[corpus.source]
-    notice = f"Downloading {credit.title} ({credit.authors}). Terms: {credit.terms}."
+    fetch = fetcher(corpus.source, data_dir)
 
     def read(file: str | None) -> list[Example]:
-        reviews = read_xml(corpus_file(f"{corpus.folder}/{file}", data_dir, notice)) if file else []
+        reviews = read_xml(fetch(f"{corpus.folder}/{file}")) if file else []
         return to_examples(reviews, corpus.level, None if full_aspects else corpus.subject)
 
     train, validation, test = read(corpus.train), read(corpus.validation), read(corpus.test)
