@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..checkpoint import RUN_FILE
+from ..data.corpora import CREDITS
 from ..data.examples import LabelledData
-from ..loading import STARTER, model_folder
+from ..errors import CheckpointError
+from ..folders import STARTER, model_folder
 
 if TYPE_CHECKING:
     from transformers import TrainingArguments
@@ -22,7 +24,24 @@ _SETTINGS = (
 def read_record(folder: Path) -> dict[str, Any]:
     """The folder's record; empty for a model that was not saved by a training run."""
     path = folder / RUN_FILE
-    return json.loads(path.read_bytes()) if path.is_file() else {}
+    try:
+        return dict(json.loads(path.read_bytes())) if path.is_file() else {}
+    except (ValueError, TypeError) as error:
+        raise CheckpointError(f"{path} is cut off or damaged ({error}). Copy the model again.") from error
+
+
+def restricted_corpora(record: dict[str, Any]) -> list[str]:
+    """Those of the model's corpora, and of its base's, whose licence does not allow every use."""
+    return [name for name in record.get("corpora", []) if name in CREDITS and CREDITS[name].license == "other"]
+
+
+def licence_notice(folder: Path) -> str | None:
+    """What the user of a model must know of its training data's licences; None if none is known to restrict it."""
+    titles: dict[str, list[str]] = {}
+    for name in restricted_corpora(read_record(folder)):
+        titles.setdefault(CREDITS[name].terms, []).append(CREDITS[name].title)
+    sentences = [f"This model learned from {', '.join(same)}. Licence: {licence}." for licence, same in titles.items()]
+    return " ".join(sentences) or None
 
 
 def hub_id(source: str | None) -> str | None:
