@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 from wrapt import register_post_import_hook
 
 if TYPE_CHECKING:
+    from .analysis.frames import analyze_frame as analyze_frame
+    from .analysis.frames import result_features as result_features
     from .analysis.job import analyze as analyze
     from .configuration_heat import HeatConfig as HeatConfig
     from .data.corpora import load_absa_dataset as load_absa_dataset
@@ -29,9 +31,11 @@ _HOMES = {
     "HeatTokenizer": "tokenization_heat",
     "Predictor": "loading",
     "analyze": "analysis.job",
+    "analyze_frame": "analysis.frames",
     "export": "exporting.export",
     "load": "loading",
     "load_absa_dataset": "data.corpora",
+    "result_features": "analysis.frames",
 }
 __all__ = list(_HOMES)
 

@@ -1,234 +1,182 @@
-"""`analyze`: a file of reviews to a file of results and a report."""
+"""`analyze`: a file of reviews to files of results, and a summary."""
 
 import hashlib
 import os
-import shutil
-import sys
-import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import torch
-from filelock import FileLock, Timeout
+from ..aspects_file import read_aspects_file, write_aspects_file
+from ..errors import HeatError
+from ..names import Aspect
+from ..tables.notices import tell
+from .cautions import Fit, model_warnings
+from .judging import Judge, JudgedRow, RowMaker, judged_row
+from .processes import Processes
+from .progress import Progress, chunks, judge_source, was_finishing
+from .request import FileName, Request, check_targets, named_aspects, refuse_existing
+from .source import Source
+from .writers import check_fits, check_format, write_table
 
-from ..errors import HeatError, InputTypeError
-from ..loading import ModelName, load, model_folder
-from ..names import aspect_key
-from ..questions import read_aspects
-from ..tables.headers import is_blank
-from ..tables.reading import Table, read_table
-from .dates import DateReader
-from .judging import Processes, Progress, chunks, judge_table, text_of
-from .language import foreign_share
-from .report import render_report
-from .review import JudgedText, Review
-from .summary import Columns, Summary, Tally
-from .writers import as_text, writer_for
+if TYPE_CHECKING:
+    from ..loading import Predictor
+    from .summary import Summary
 
-MAX_GROUPS = 10_000
-_FOREIGN_SHARE = 0.2
-FileName = str | os.PathLike[str]
+_CHUNK_FORMAT = 2  # chunks that another release left are not read
+_MODEL_SUFFIXES = (".safetensors", ".onnx")
 
 
-def analyze(
-    input_file: FileName,
-    output: FileName,
-    *,
-    report: FileName | None = None,
-    aspects: Sequence[str] | None = None,
-    model: ModelName = None,
-    text_column: str | None = None,
-    group_by: str | None = None,
-    date_column: str | None = None,
-    date_format: str | None = None,
-    mention_threshold: float | None = None,
-    encoding: str | None = None,
-    sheet: str | None = None,
-    backend: str | None = None,
-    device: str | None = None,
-    overwrite: bool = False,
-) -> Summary | None:
+def analyze(input_file: FileName, output: FileName, **options: Any) -> "Summary | None":
     """Judge every review in a table. After an interruption, the same call goes on where it stopped.
 
     Args:
-        input_file: CSV, TSV, xlsx, JSON, JSON Lines, Parquet, or one review a line; `-` is standard input.
+        input_file: CSV, TSV, a workbook, JSON, JSON Lines, Parquet, or one review a line; `-` is standard input.
         output: A .csv, .tsv, .xlsx, .jsonl or .parquet file: one row per review and mentioned aspect.
-        report: An HTML file to write as well.
-        aspects: Names; by default the model's own.
-        group_by, date_column: Columns for the report's comparison and its trend.
-        date_format: As for `strptime`, where the dates do not show whether the day comes first.
+        options: The command's flags, such as `report`, `aspects` and `model`. `Request` describes them.
 
     Returns:
         The summary; under `accelerate launch`, None in all processes but the first.
     """
-    processes, device = _processes(device)
-    if not isinstance(input_file, str | os.PathLike):
-        raise InputTypeError(f"The input is a {type(input_file).__name__}. Give a file's name, or use `load()`.")
-    targets = [Path(name).expanduser() for name in ([output, report] if report else [output])]
-    if report and targets[1].suffix.lower() not in (".html", ".htm"):
-        raise HeatError(f"The report {report} would be HTML. End its name with .html.")
-    if date_format and not date_column:
-        raise HeatError("--date_format describes a column of dates. Give --date_column too.")
-    if (group_by or date_column) and not report:
-        raise HeatError("--group_by and --date_column shape the report. Give --report too.")
-    with ExitStack() as stack:
-        source = _spool_stdin(stack, processes) if os.fspath(input_file) == "-" else Path(input_file).expanduser()
-        table = read_table(source, encoding=encoding, sheet=sheet)
-        if next(table.rows(), None) is None:
-            raise HeatError(f"{table.name} has a header and nothing below it. Give a file with at least one text.")
-        _check_targets(source, targets)
-        column, write = table.text_column(text_column), writer_for(targets[0], table)
-        groups = _group_column(table, group_by) if group_by else None
-        days, read_date = (table.column(date_column) if date_column else None), None
-        if days is not None:
-            cells = (row[days] for _, row in table.rows())
-            read_date = DateReader(cells, f"{table.name}, column {date_column!r},", date_format)
+    return Job(Request(input_file=input_file, output=output, **options)).run()
 
-        absa = load(model, backend=backend, device=device)
-        names = _distinct(absa.model.config.aspects if aspects is None else aspects)
-        judge = partial(absa, aspects=names, mention_threshold=mention_threshold)
-        judge("")  # refuses an unknown aspect before anything is written
-        settings = (table.columns, column, names, mention_threshold, encoding, sheet, type(absa.model).__name__)
-        progress = Progress(targets[0], _fingerprint(source, model_folder(model), settings))
-        if processes.rank == 0:
-            for target in targets:
-                if target.exists() and not (overwrite or progress.finishing.exists()):
-                    raise HeatError(f"{target} already exists. Choose another name, or pass --overwrite.")
-            _claim(stack, progress, targets[0])
-        judge_table(table, column, judge, progress, processes)
-        if processes.rank:
+
+class Job:
+    """Making one checks all that can be checked without the model."""
+
+    def __init__(self, request: Request) -> None:
+        self.request, self.targets = request, request.targets
+        self.processes = Processes.join(request.device, request.backend)
+        if self.processes.size > 1 and request.path is None:
+            raise HeatError("Several processes cannot share standard input. Save it to a file.")
+        check_targets(request.path, self.targets)
+        tables = [self.targets[role] for role in ("results", "opinions") if role in self.targets]
+        for table in tables:
+            check_format(table)
+        if self.processes.is_first and not (request.overwrite or was_finishing(self.targets["results"])):
+            refuse_existing(self.targets)
+        asked = read_aspects_file(request.aspects_file) if request.aspects_file is not None else request.aspects
+        self.asked = None if asked is None else named_aspects(asked)
+        self.discovered: list[Any] = []
+        self.source = Source(request)
+        if self.processes.is_first:
+            tell(f"Reading {self.source.table.name}", self.source.understood())
+        for table in tables:
+            check_fits(table, self.source.table)
+
+    def run(self) -> "Summary | None":
+        from ..loading import Predictor
+
+        request, processes = self.request, self.processes
+        device = processes.device_for(request.model, request.backend)
+        predictor = Predictor.load(request.model, backend=request.backend, device=device)
+        if request.opinions and not predictor.settings.extracts_opinions:
+            raise HeatError("This model cannot extract opinions. Leave out --opinions, or use the starter.")
+        judge = Judge(predictor, self._aspects(predictor), request.mention_threshold)
+        fingerprint = self._fingerprint(judge)
+        if len(set(processes.gathered([fingerprint]))) > 1:
+            raise HeatError("The processes did not all read the same input and model. Give each the same files.")
+        progress = Progress(self.targets["results"], fingerprint)
+        if not processes.is_first:
+            judge_source(self.source, judge, progress, processes)
             return None
+        if not (request.overwrite or progress.finishing.exists()):
+            refuse_existing(self.targets)
+        for target in self.targets.values():
+            target.parent.mkdir(parents=True, exist_ok=True)
+        with progress.claimed():
+            judge_source(self.source, judge, progress, processes)
+            return self._finish(judge, progress)
 
-        tally = Tally(names, absa.model.config.labels, Columns(group=group_by, date=date_column))
-        tally.summary.text_column, tally.summary.title_rows = table.columns[column], table.title_rows
-        tally.summary.warnings += table.warnings
-        drafts = [progress.chunks / "results"] + [target.with_name(f".{target.name}.part") for target in targets[1:]]
-        for draft in drafts:
-            stack.callback(draft.unlink, missing_ok=True)
-        write(drafts[0], table, _result_rows(table, column, progress, tally, groups, days, read_date))
-        _add_warnings(tally, absa, dated=bool(date_column))
+    def _aspects(self, predictor: "Predictor") -> list[Aspect]:
+        if self.request.discover:
+            self.discovered = self.processes.from_first(lambda: discover_in(self.source, predictor))
+            if self.processes.is_first:
+                tell("Aspects found", describe_aspects(self.discovered))
+            return named_aspects(self.discovered)
+        return self.asked or named_aspects(predictor.settings.aspects)
+
+    def _fingerprint(self, judge: Judge) -> str:
+        """Of all that the verdicts depend on."""
+        source, predictor = self.source, judge.predictor
+        reading = (source.table.digest, source.table.columns, source.table.guesses, source.text_columns)
+        asking = (judge.aspects, judge.mention_threshold, predictor.backend.name)
+        digest = hashlib.sha256(ascii((_CHUNK_FORMAT, reading, asking)).encode())
+        for path in sorted(predictor.folder.iterdir()):
+            if path.suffix in _MODEL_SUFFIXES or path.name in ("config.json", "tokenizer.json"):
+                with path.open("rb") as file:
+                    digest.update(hashlib.file_digest(file, "sha256").digest())
+        return digest.hexdigest()[:32]
+
+    def _judged(self, progress: Progress) -> Iterator[tuple[list[Any], JudgedRow]]:
+        """Each row's cells, with what was found in them."""
+        source, names, number = self.source, self.source.text_names, 0
+        for index, chunk in enumerate(chunks(source)):
+            for cells, found in zip(chunk, progress.read(index), strict=True):
+                number += 1
+                row = judged_row(number, names, [cells[column] for column in source.text_columns], found)
+                yield cells, row._replace(review=row.review._replace(**source.details(cells)))
+
+    def _finish(self, judge: Judge, progress: Progress) -> "Summary":
+        """Write every file under a hidden name, and only then give them their own."""
+        drafts = {
+            role: target.with_name(f".{target.stem}.part{target.suffix}") for role, target in self.targets.items()
+        }
+        with ExitStack() as stack:
+            for draft in drafts.values():
+                stack.callback(draft.unlink, missing_ok=True)
+            summary = self._write(drafts, judge, progress)
+            for draft in drafts.values():
+                with draft.open("rb+") as file:
+                    os.fsync(file.fileno())
+            progress.finishing.touch()
+            for role, draft in drafts.items():
+                draft.replace(self.targets[role])
+        return summary
+
+    def _write(self, drafts: dict[str, Path], judge: Judge, progress: Progress) -> "Summary":
+        from .summary import Columns, Tally
+
+        source, table, maker, fit = self.source, self.source.table, RowMaker(self.source.text_names), Fit()
+        details = (source.id_column, source.group_column, source.date_column, source.rating_column)
+        names = [aspect.name for aspect in judge.aspects]
+        tally = Tally(names, judge.predictor.settings.labels, Columns(*map(source.name_of, details)))
+
+        def counted_results() -> Iterator[list[Any]]:
+            for cells, row in self._judged(progress):
+                tally.add(row.review)
+                fit.add(row.review)
+                yield from (cells + ours for ours in maker.results(row))
+
+        write_table(drafts["results"], table, maker.result_kinds, counted_results())
+        if "opinions" in drafts:
+            opinions = (cells + ours for cells, row in self._judged(progress) for ours in maker.opinions(row))
+            write_table(drafts["opinions"], table, maker.opinion_kinds, opinions)
+        if "aspects" in drafts:
+            write_aspects_file(drafts["aspects"], self.discovered)
+
+        summary = tally.summary
+        summary.text_column = ", ".join(source.text_names)
+        summary.title_rows, summary.blank_rows = table.title_rows, source.blank_rows
+        summary.warnings += source.warnings + model_warnings(judge.predictor, tally.texts)
+        if not (self.asked or self.discovered):
+            summary.warnings += fit.warnings()
         tally.conclude()
-        if report:
-            page = render_report(tally, table.name, model)
-            drafts[1].write_text(page, encoding="utf-8", errors="replace")
-        progress.finishing.touch()
-        for draft, target in zip(drafts, targets, strict=True):
-            with draft.open("rb+") as file:
-                os.fsync(file.fileno())
-            draft.replace(target)
-    shutil.rmtree(progress.folder)
-    return tally.summary
+        if "report" in drafts:
+            from .report import render_report
+
+            page = render_report(tally, table.name, self.request.model)
+            drafts["report"].write_text(page, encoding="utf-8", errors="replace")
+        return summary
 
 
-def _processes(device: str | None) -> tuple[Processes, str | None]:
-    if int(os.environ.get("WORLD_SIZE", "1")) == 1:
-        return Processes(), device
-    from accelerate import PartialState
+def discover_in(source: Source, predictor: "Predictor", **options: Any) -> list[Any]:
+    from .discovery import discover
 
-    state = PartialState(cpu=device == "cpu" or not torch.accelerator.is_available())
-    return Processes(state.process_index, state.num_processes), device or str(state.device).replace("cpu:0", "cpu")
-
-
-def _spool_stdin(stack: ExitStack, processes: Processes) -> Path:
-    if processes.size > 1:
-        raise HeatError("Several processes cannot share standard input. Save it to a file.")
-    path = Path(stack.enter_context(tempfile.TemporaryDirectory()), "standard input")
-    with path.open("wb") as file:
-        shutil.copyfileobj(sys.stdin.buffer, file)
-    return path
+    if not (found := discover(source.texts(), model=predictor, **options)):
+        raise HeatError(f"No subject comes up often enough in {source.table.name}. Name the aspects with --aspects.")
+    return found
 
 
-def _check_targets(source: Path, targets: list[Path]) -> None:
-    for target in targets:
-        if target.exists() and target.samefile(source):
-            raise HeatError(f"{target} is the input, which is never overwritten. Choose another name.")
-        if file := next((parent for parent in target.parents if parent.is_file()), None):
-            raise HeatError(f"{file} is a file, so {target} cannot be inside it. Choose another name.")
-        if target.is_dir():
-            raise HeatError(f"{target} is a folder. Give the name of a file.")
-    if len({target.resolve() for target in targets}) < len(targets):
-        raise HeatError(f"The results and the report are both {targets[0]}. Give them different names.")
-    for target in targets:
-        target.parent.mkdir(parents=True, exist_ok=True)
-
-
-def _distinct(aspects: Sequence[str]) -> list[str]:
-    asked = read_aspects(aspects)
-    if asked.spans or not asked.names:
-        raise HeatError("analyze needs aspects by name, such as --aspects food,service.")
-    return list({aspect_key(name): name for name in reversed(asked.names)}.values())[::-1]
-
-
-def _group_column(table: Table, name: str) -> int:
-    column, groups = table.column(name), set()
-    for _, cells in table.rows():
-        groups.add(as_text(cells[column]))
-        if len(groups) > MAX_GROUPS:
-            raise HeatError(f"The column {name!r} has over {MAX_GROUPS:,} different values. Group by a coarser one.")
-    return column
-
-
-def _fingerprint(source: Path, model: Path, settings: object) -> str:
-    digest = hashlib.sha256(repr(settings).encode(errors="replace"))
-    for path in (
-        source,
-        *sorted(one for one in model.iterdir() if one.match("model*.[so]*") or one.match("config.json")),
-    ):
-        with path.open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()[:32]
-
-
-def _claim(stack: ExitStack, progress: Progress, output: Path) -> None:
-    progress.folder.mkdir(exist_ok=True)
-    try:
-        stack.enter_context(FileLock(progress.folder / "lock", blocking=False))
-    except Timeout as error:
-        raise HeatError(f"Another run is writing {output}. Wait for it, or choose another name.") from error
-    progress.open()
-
-
-def _result_rows(
-    table: Table,
-    column: int,
-    progress: Progress,
-    tally: Tally,
-    groups: int | None,
-    days: int | None,
-    read_date: DateReader | None,
-) -> Iterator[list[Any]]:
-    """The output's rows, counted into `tally` as they pass."""
-    previous = None
-    spellings: dict[str, str] = {}  # "Harbour" and "harbour" are one group
-    for index, chunk in enumerate(chunks(table, column)):
-        for (number, cells), results in zip(chunk, progress.read(index), strict=True):
-            tally.summary.blank_rows += 0 if previous is None else number - previous - 1
-            previous = number
-            text, note = text_of(cells[column])
-            group = "(blank)" if groups is None or is_blank(cells[groups]) else as_text(cells[groups]).strip()
-            group = spellings.setdefault(group.casefold(), group)
-            day = read_date(cells[days]) if read_date and days is not None else None
-            texts = [] if note else [JudgedText(table.columns[column], text, results, [])]
-            tally.add(Review(tally.summary.rows + 1, texts, note, group=group, day=day))
-            for result in results:
-                words = ("; ".join(span["text"] for span in result[key]) for key in ("terms", "evidence"))
-                verdict = (result["aspect"], result["label"], round(result["score"], 4))
-                yield [*cells, tally.summary.rows, *verdict, *words, None]
-            if not results:
-                yield [*cells, tally.summary.rows, None, None, None, None, None, note]
-
-
-def _add_warnings(tally: Tally, absa: Any, dated: bool) -> None:
-    config, warnings = absa.model.config, tally.summary.warnings
-    if (share := foreign_share(tally.texts, absa.tokenizer, config.language)) >= _FOREIGN_SHARE:
-        warnings.append(
-            f"About {share:.0%} of the reviews do not look like the model's language ({config.language}). "
-            "Its verdicts on those are not reliable."
-        )
-    if not config.detects_mentions:
-        warnings.append("This model does not detect mentions, so every review has a label for every aspect.")
-    if dated and 5 * tally.undated > tally.summary.judged:
-        warnings.append(f"{tally.undated:,} reviews have no readable date, and are not in the trend.")
+def describe_aspects(found: list[Any]) -> list[str]:
+    return [f"{aspect['name']} ({aspect['share']:.0%}): {', '.join(aspect['hints'])}" for aspect in found]

@@ -1,4 +1,4 @@
-"""Result rows to CSV, xlsx, JSON Lines or Parquet. Text stays text."""
+"""Rows to CSV, xlsx, JSON Lines or Parquet. Text stays text."""
 
 import csv
 import json
@@ -6,72 +6,89 @@ import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date, datetime, time
-from itertools import islice
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from ..errors import HeatError
-from ..names import encodable
-from ..tables.reading import Table, unused_name
+from ..tables.cells import as_text, guarded, unused_name
+from ..tables.table import Table
+from .judging import Kinds, input_names
 
-RESULT_COLUMNS = {"row": int, "aspect": str, "label": str, "score": float, "terms": str, "evidence": str, "note": str}
-XLSX_CELL_CHARACTERS = 32_767
+XLSX_CELL_UNITS = 32_767  # of UTF-16, in which an emoji takes two
 XLSX_ROWS = 1_048_576
 
 Rows = Iterable[Sequence[Any]]
-_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
-_NUMBER = re.compile(r"\s*[+-]?(\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?%?\s*")
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+# What XML cannot hold or would change, and an underscore that Excel would take for the start of such a code.
+_XLSX_ESCAPED = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
+_XLSX_FIRST_DAY = date(1900, 3, 1)  # Excel has no earlier year, and takes 1900 for a leap year
 
 
-def output_columns(table: Table) -> list[str]:
-    """The input's columns, then ours. An input column that has one of our names gets the prefix `input_`."""
-    columns: list[str] = []
-    for name in table.columns:
-        clash = name in RESULT_COLUMNS or name in columns
-        columns.append(unused_name(f"input_{name}", [*table.columns, *columns]) if clash else name)
-    return [*columns, *RESULT_COLUMNS]
+def write_table(path: Path, table: Table, ours: Kinds, rows: Rows) -> None:
+    """Write rows that have the table's columns and then ours, in the format that the name's ending chooses."""
+    _WRITERS[path.suffix.lower()](path, table, ours, rows)
 
 
-def as_text(cell: Any) -> str:
-    if isinstance(cell, str):
-        return encodable(cell)
-    if isinstance(cell, list | dict):
-        return encodable(json.dumps(cell, ensure_ascii=False, default=str))
-    return "" if cell is None else str(cell)
+def check_format(path: Path) -> None:
+    if path.suffix.lower() not in _WRITERS:
+        raise HeatError(f"Cannot write {path.name}. End its name with one of {', '.join(_WRITERS)}.")
 
 
-def _inert(cell: Any) -> str:
-    text = as_text(cell)
-    return "'" + text if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+def check_fits(path: Path, table: Table) -> None:
+    """Refuse a table that the format cannot hold."""
+    if path.suffix.lower() == ".xlsx":
+        for cell in chain(table.columns, chain.from_iterable(cells for _, cells in table.rows())):
+            _xlsx_text(cell)
 
 
-def _write_csv(path: Path, table: Table, rows: Rows, delimiter: str = ",") -> None:
+def _header(table: Table, ours: Kinds) -> list[str]:
+    return [*input_names(table.columns, ours), *ours]
+
+
+def _write_csv(path: Path, table: Table, ours: Kinds, rows: Rows, delimiter: str = ",") -> None:
     with path.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the mark to read UTF-8
-        writer = csv.writer(file, delimiter=delimiter)
-        writer.writerow(map(_inert, output_columns(table)))
-        writer.writerows(map(_inert, row) for row in rows)
+        csv.writer(file, delimiter=delimiter).writerows(
+            map(guarded, row) for row in chain([_header(table, ours)], rows)
+        )
 
 
-def _write_json_lines(path: Path, table: Table, rows: Rows) -> None:
-    columns = output_columns(table)
+def _finite(cell: Any) -> Any:
+    """JSON has no NaN, which is a missing value, and no infinity, which becomes text."""
+    if isinstance(cell, float) and not math.isfinite(cell):
+        return None if math.isnan(cell) else str(cell)
+    if isinstance(cell, list | tuple):
+        return list(map(_finite, cell))
+    return {key: _finite(value) for key, value in cell.items()} if isinstance(cell, dict) else cell
+
+
+def _write_json_lines(path: Path, table: Table, ours: Kinds, rows: Rows) -> None:
+    header = _header(table, ours)
     with path.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
         for row in rows:
-            cells = (None if isinstance(cell, float) and math.isnan(cell) else cell for cell in row)
-            file.write(json.dumps(dict(zip(columns, cells, strict=True)), ensure_ascii=False, default=str) + "\n")
+            record = dict(zip(header, map(_finite, row), strict=True))
+            file.write(json.dumps(record, ensure_ascii=False, allow_nan=False, default=str) + "\n")
 
 
 def _xlsx_text(cell: Any) -> str:
-    text = _NOT_XML.sub(lambda match: f"_x{ord(match[0]):04X}_", as_text(cell))
-    if len(text) > XLSX_CELL_CHARACTERS:
+    text = _XLSX_ESCAPED.sub(lambda match: f"_x{ord(match[0]):04X}_", as_text(cell))
+    if (units := len(text.encode("utf-16-le")) // 2) > XLSX_CELL_UNITS:
         raise HeatError(
-            f"A cell that begins {text[:30]!r} has {len(text):,} characters, and xlsx holds "
-            f"{XLSX_CELL_CHARACTERS:,}. Write .csv, .jsonl or .parquet instead."
+            f"A cell that begins {text[:30]!r} has {units:,} characters as Excel counts them, and xlsx holds "
+            f"{XLSX_CELL_UNITS:,}. Write .csv, .jsonl or .parquet instead."
         )
     return text
 
 
-def _write_xlsx(path: Path, table: Table, rows: Rows) -> None:
+def _xlsx_holds(value: Any) -> bool:
+    """Whether Excel has a type that keeps the value exactly."""
+    if isinstance(value, date | time):
+        day = value.date() if isinstance(value, datetime) else value
+        return not getattr(value, "tzinfo", None) and (isinstance(day, time) or day >= _XLSX_FIRST_DAY)
+    return math.isfinite(value) if isinstance(value, float) else isinstance(value, int) and abs(value) < 10**15
+
+
+def _write_xlsx(path: Path, table: Table, ours: Kinds, rows: Rows) -> None:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
 
@@ -80,12 +97,11 @@ def _write_xlsx(path: Path, table: Table, rows: Rows) -> None:
     def new_sheet() -> Any:
         sheet = book.create_sheet(unused_name("results", book.sheetnames))
         sheet.freeze_panes = "A2"
-        sheet.append([cell_of(sheet, name) for name in output_columns(table)])
+        sheet.append([cell_of(sheet, name) for name in _header(table, ours)])
         return sheet
 
     def cell_of(sheet: Any, value: Any) -> Any:
-        exact = math.isfinite(value) if isinstance(value, float) else isinstance(value, int) and abs(value) < 10**15
-        if value is None or exact or (isinstance(value, date | time) and not getattr(value, "tzinfo", None)):
+        if value is None or _xlsx_holds(value):
             return value
         cell = WriteOnlyCell(sheet, _xlsx_text(value))
         cell.data_type = "s"  # or "=..." would be a formula
@@ -99,21 +115,26 @@ def _write_xlsx(path: Path, table: Table, rows: Rows) -> None:
     book.save(path)
 
 
-def _write_parquet(path: Path, table: Table, rows: Rows) -> None:
+def _column_kinds(table: Table) -> list[type]:
+    """A column of one kind keeps it; a mixed one becomes text."""
+    seen: list[set[type]] = [set() for _ in table.columns]
+    for _, cells in table.rows():
+        for kinds, cell in zip(seen, cells, strict=True):
+            if cell is not None:
+                kinds.add(str if isinstance(cell, int) and abs(cell) > 2**53 else type(cell))
+    return [float if kinds == {int, float} else kinds.pop() if len(kinds) == 1 else str for kinds in seen]
+
+
+def _write_parquet(path: Path, table: Table, ours: Kinds, rows: Rows) -> None:
     import pyarrow as pa
     import pyarrow.parquet
 
-    plain = {int: pa.int64(), float: pa.float64(), bool: pa.bool_(), datetime: pa.timestamp("us"), str: pa.string()}
-    types = table.arrow_types
-    if types is None:  # a column of one kind keeps it; a mixed one becomes text
-        seen: list[set[type]] = [set() for _ in table.columns]
-        for _, cells in table.rows():
-            for kinds, cell in zip(seen, cells, strict=True):
-                if cell is not None:
-                    kinds.add(str if isinstance(cell, int) and abs(cell) > 2**53 else type(cell))
-        single = [float if kinds == {int, float} else kinds.pop() if len(kinds) == 1 else str for kinds in seen]
-        types = [plain.get(kind, pa.string()) for kind in single]
-    schema = pa.schema(zip(output_columns(table), [*types, *map(plain.get, RESULT_COLUMNS.values())], strict=True))
+    def arrow_types(kinds: Iterable[type]) -> list[Any]:
+        plain = {int: pa.int64(), float: pa.float64(), bool: pa.bool_(), datetime: pa.timestamp("us")}
+        return [plain.get(kind, pa.string()) for kind in kinds]
+
+    types = [*(table.arrow_types or arrow_types(_column_kinds(table))), *arrow_types(ours.values())]
+    schema = pa.schema(zip(map(as_text, _header(table, ours)), types, strict=True))
     source = iter(rows)
     with pyarrow.parquet.ParquetWriter(path, schema) as writer:
         while batch := list(islice(source, 8192)):
@@ -124,22 +145,10 @@ def _write_parquet(path: Path, table: Table, rows: Rows) -> None:
             writer.write_table(pa.table(columns, schema=schema))
 
 
-_WRITERS: dict[str, Callable[[Path, Table, Rows], None]] = {
+_WRITERS: dict[str, Callable[[Path, Table, Kinds, Rows], None]] = {
     ".csv": _write_csv,
-    ".tsv": lambda path, table, rows: _write_csv(path, table, rows, "\t"),
+    ".tsv": partial(_write_csv, delimiter="\t"),
     ".xlsx": _write_xlsx,
     ".jsonl": _write_json_lines,
     ".parquet": _write_parquet,
 }
-
-
-def writer_for(output: Path, table: Table) -> Callable[[Path, Table, Rows], None]:
-    """The writer for this file name, once it is known that the format can hold the table."""
-    suffix = output.suffix.lower()
-    if suffix not in _WRITERS:
-        raise HeatError(f"Cannot write {output.name}. End its name with one of {', '.join(_WRITERS)}.")
-    if suffix == ".xlsx":
-        for _, cells in table.rows():
-            for cell in cells:
-                _xlsx_text(cell)
-    return _WRITERS[suffix]

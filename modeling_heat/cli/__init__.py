@@ -17,6 +17,7 @@ from ..errors import HeatError
 _COMMANDS = {
     "predict": "Judge one text, and show the words behind each verdict.",
     "extract": "List the opinions in one text, with no aspect named.",
+    "discover": "Find the aspects that a file's reviews speak of.",
     "analyze": "Judge a spreadsheet of reviews, and report what customers say.",
     "train": "Train on a corpus, or adapt a model to your own labels.",
     "evaluate": "Score a model on a corpus or on a labelled file.",

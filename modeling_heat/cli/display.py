@@ -1,6 +1,5 @@
 """Results for a person at a terminal. Users' text is never read as markup or as control codes."""
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -9,12 +8,14 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from ..tables.notices import printable
+
 LABEL_STYLES = {"positive": "bold blue", "negative": "bold dark_orange3"}
 _FIGURES = {"accuracy": "accuracy", "macro_f1": "macro-F1", "detection_f1": "detection F1", "term_f1": "term F1"}
 
 
 def plain(text: str, style: str = "") -> Text:
-    return Text(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text), style)
+    return Text(printable(text), style)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str | Text]], numbers: bool = True) -> None:

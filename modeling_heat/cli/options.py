@@ -3,14 +3,18 @@
 import re
 import sys
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING, Any
+from dataclasses import fields
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..errors import HeatError
 from ..folders import BACKENDS
+from ..tables.table import QUOTING, Layout
 
 if TYPE_CHECKING:
     from ..data.labelled import TableOptions
     from ..loading import Predictor
+
+Options = TypeVar("Options", bound=Layout)
 
 
 def names(value: str) -> list[str]:
@@ -64,9 +68,30 @@ def add_questions(parser: ArgumentParser) -> None:
 
 
 def add_table(parser: ArgumentParser) -> None:
-    parser.add_argument("--text_column", help="default: the one that clearly holds the text")
+    parser.add_argument(
+        "--text_column", action="append", help="default: the one that clearly holds the text; repeat it for several"
+    )
     parser.add_argument("--encoding", help="of a text file (default: detected)")
     parser.add_argument("--sheet", help="of a workbook that has several")
+    parser.add_argument("--delimiter", help="one character, tab, or none for a single column (default: detected)")
+    parser.add_argument("--quoting", choices=QUOTING, help="none if quotation marks are only text")
+    parser.add_argument("--header_row", type=int, help="the row of the columns' names; 0 for none (default: detected)")
+    parser.add_argument("--first_row", type=int, help="the first row that holds a text (default: detected)")
+
+
+def add_reviews(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "input_file",
+        metavar="input",
+        help="CSV, TSV, xlsx, xls, ods, JSON, JSON Lines, Parquet or one review a line, gzipped or not; - for stdin",
+    )
+    add_table(parser)
+
+
+def filled(options: type[Options], args: Namespace, **others: Any) -> Options:
+    """A dataclass of options, from the flags that have its fields' names."""
+    flags = {field.name: getattr(args, field.name) for field in fields(options) if hasattr(args, field.name)}
+    return options(**flags | others)
 
 
 def add_labelled_data(parser: ArgumentParser) -> None:
@@ -77,6 +102,9 @@ def add_labelled_data(parser: ArgumentParser) -> None:
     add_aspects(parser, "the columns of a wide table that are aspects")
     parser.add_argument("--labels", type=names, action="extend", help="the labels that a table may hold, in order")
     parser.add_argument(
+        "--absent_label", dest="absent_labels", action="append", help="a label that means not mentioned, such as -2"
+    )
+    parser.add_argument(
         "--partial_labels", action="store_true", help="an aspect not listed for a text is unknown, not unmentioned"
     )
 
@@ -86,4 +114,4 @@ def table_options(args: Namespace) -> "TableOptions":
 
     asked = aspects(args)
     columns = asked and [aspect if isinstance(aspect, str) else aspect["name"] for aspect in asked]
-    return TableOptions(args.text_column, columns, args.labels, args.partial_labels, args.encoding, args.sheet)
+    return filled(TableOptions, args, aspects=columns)

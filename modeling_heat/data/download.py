@@ -4,18 +4,10 @@ import hashlib
 import json
 import os
 import sys
-import tempfile
-from http.client import HTTPException
 from pathlib import Path
 from typing import Any
-from urllib.request import urlopen
-
-from huggingface_hub import constants
 
 from ..errors import HeatError
-
-_MAX_BYTES = 20_000_000
-_TIMEOUT_SECONDS = 30
 
 
 def sources() -> dict[str, dict[str, Any]]:
@@ -33,8 +25,6 @@ def corpus_file(name: str, data_dir: str | os.PathLike[str] | None, notice: str)
     if not path.is_file():
         if folder:
             raise HeatError(f"{path} is missing. {by_hand}, or name no data folder to have it downloaded.")
-        if constants.HF_HUB_OFFLINE:
-            raise HeatError(f"{name} is not in the cache, and HF_HUB_OFFLINE is set. {by_hand}.")
         _download(path, source, notice, by_hand)
     elif (found := hashlib.sha256(path.read_bytes()).hexdigest()) != source["sha256"]:
         raise HeatError(f"{path} has the checksum {found[:12]}; expected {source['sha256'][:12]}. {by_hand}.")
@@ -42,24 +32,24 @@ def corpus_file(name: str, data_dir: str | os.PathLike[str] | None, notice: str)
 
 
 def _download(path: Path, source: dict[str, Any], notice: str, by_hand: str) -> None:
+    import pooch
+    from huggingface_hub import constants
+
+    if constants.HF_HUB_OFFLINE:
+        raise HeatError(f"{path.name} is not in the cache, and HF_HUB_OFFLINE is set. {by_hand}.")
     path.parent.mkdir(parents=True, exist_ok=True)
-    terms = path.with_name("TERMS.txt")
-    if not terms.exists():
+    licence = path.with_name("TERMS.txt")
+    if not licence.exists():
         print(notice, file=sys.stderr)
-        terms.write_text(notice + "\n", encoding="utf-8")
+        licence.write_text(notice + "\n", encoding="utf-8")
     problems = []
     for url in source["urls"]:
         try:
-            with urlopen(url, timeout=_TIMEOUT_SECONDS) as response:
-                content = response.read(_MAX_BYTES)
-        except (OSError, HTTPException) as error:
+            pooch.retrieve(url, source["sha256"], path.name, path.parent, downloader=pooch.HTTPDownloader(timeout=30))
+        except OSError as error:
             problems.append(str(error))
-            continue
-        if hashlib.sha256(content).hexdigest() != source["sha256"]:
+        except ValueError:
             problems.append("what arrived has the wrong checksum")
-            continue
-        with tempfile.NamedTemporaryFile(dir=path.parent, suffix=".part", delete=False) as file:
-            file.write(content)
-        os.replace(file.name, path)
-        return
+        else:
+            return
     raise HeatError(f"Could not download {path.name} ({'; '.join(dict.fromkeys(problems))}). {by_hand}.")

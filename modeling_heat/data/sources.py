@@ -8,7 +8,7 @@ from .corpora import load_corpus
 from .examples import Example, LabelledData
 from .labelled import TableOptions, labelled_data, read_hub_dataset, read_labelled
 
-_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".json", ".jsonl", ".parquet", ".xml")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".json", ".jsonl", ".parquet", ".xml", ".ods", ".gz")
 
 
 def _is_file(name: str) -> bool:

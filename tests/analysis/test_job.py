@@ -8,7 +8,7 @@ import pyarrow.parquet
 import pytest
 
 from modeling_heat import analyze
-from modeling_heat.analysis.judging import Progress
+from modeling_heat.analysis.progress import Progress
 
 from ..support import EXAMPLE, kill_when, launch_two_processes, read_csv, toy_rows, write_csv
 from ..tables.forms import FORMS, GRID
@@ -137,7 +137,7 @@ def test_two_processes_give_the_files_of_one(long_job, tmp_path, free_port):
     [
         (["--text_column", "body"], "no column 'body'. Choose one of: id, review, branch"),
         (["--aspects", "parking"], "does not know the aspect 'parking'"),
-        (["--group_by", "branch"], "Give --report too"),
+        (["--group_by", "shop"], "no column 'shop'"),
         (["--report", "report.pdf"], "End its name with .html"),
         (["--date_format", "%Y"], "Give --date_column too"),
         (["--encoding", "hex"], "Unknown encoding"),

@@ -3,10 +3,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from modeling_heat import HeatError
+from modeling_heat.tables.columns import text_columns
 from modeling_heat.tables.reading import read_table
 
 from ..support import write_csv
 from .forms import FORMS, GRID, HEADER, ROWS
+
+
+def text_column(table):
+    return text_columns(table).chosen[0]
 
 
 def cells(table):
@@ -17,13 +22,13 @@ def cells(table):
 def test_each_form_reads_as_the_clean_file(name, tmp_path):
     FORMS[name](tmp_path / name, GRID)
     table = read_table(tmp_path / name)
-    assert ([column.lower() for column in table.columns], cells(table), table.text_column(None)) == (HEADER, ROWS, 1)
+    assert ([column.lower() for column in table.columns], cells(table), text_column(table)) == (HEADER, ROWS, 1)
 
 
 def test_gbk(tmp_path):
     rows = [["1", "味道很好，但是服务太慢了。"], ["2", "价格不贵，下次还会再来。"]]
     table = read_table(write_csv(tmp_path / "a.csv", [["编号", "评论"], *rows], encoding="gbk"))
-    assert (table.columns, cells(table), table.text_column(None)) == (["编号", "评论"], rows, 1)
+    assert (table.columns, cells(table), text_column(table)) == (["编号", "评论"], rows, 1)
 
 
 def test_an_accent_far_down_the_file_decides_the_encoding(tmp_path):
@@ -76,7 +81,7 @@ def test_the_header_and_the_text_are_found(tmp_path, content):
     texts = ["Great pizza here", "Very cold soup"]
     (tmp_path / "a.csv").write_text(content.format(*texts, reply="Thank you so much for writing " * 4))
     table = read_table(tmp_path / "a.csv")
-    assert [row[table.text_column(None)] for row in cells(table)] == texts
+    assert [row[text_column(table)] for row in cells(table)] == texts
 
 
 def test_one_column_keeps_its_commas(tmp_path):
@@ -89,7 +94,7 @@ def test_one_column_keeps_its_commas(tmp_path):
     ("name", "content", "message"),
     [
         ("a.csv", b"", "is empty"),
-        ("a.csv", b'id,text\n1,"never closed\n2,next\n', "row 2, opens a quotation mark"),
+        ("a.csv", b'id,text\n1,"never closed\n2,next\n', "line 2, opens a quotation mark"),
         ("a.csv", b"pros,cons\nvery good soup here,far too loud inside\n", "--text_column with one of: pros, cons"),
         ("a.jsonl", b'{"text": "a"}\n{"text": \n', "line 2, is not valid JSON"),
         ("a.xlsx", b"PK\x03\x04cut", "not a readable xlsx"),
@@ -101,4 +106,4 @@ def test_one_column_keeps_its_commas(tmp_path):
 def test_bad_files_name_cause_and_fix(tmp_path, name, content, message):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(HeatError, match=message):
-        read_table(tmp_path / name).text_column(None)
+        text_column(read_table(tmp_path / name))

@@ -1,0 +1,66 @@
+"""What a cell holds, as far as its look tells."""
+
+import json
+import re
+from collections.abc import Iterable
+from datetime import date, time
+from typing import Any
+
+from ..names import encodable
+
+_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
+_NUMBER = re.compile(r"\s*[+-]?(\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?%?\s*")
+_NUMBER_OR_DATE = re.compile(r"[+-]?\d[\d.,/: T+-]*(Z|[AP]M)?( ?(UTC|GMT|[A-Z]{1,2}[SD]?T)[\d:+-]*)?", re.IGNORECASE)
+_CODE = re.compile(r"[\w#.:/-]*\d[\w#.:/-]*", re.ASCII)
+_IDEOGRAPH = re.compile("[\u3040-\u9fff]")
+
+
+def is_blank(cell: Any) -> bool:
+    return cell is None or (isinstance(cell, str) and not cell.strip()) or cell != cell  # NaN
+
+
+def is_figure(cell: Any) -> bool:
+    """Whether it is a number, a date or a time."""
+    return isinstance(cell, int | float | date | time) or _NUMBER_OR_DATE.fullmatch(str(cell).strip()) is not None
+
+
+def is_code(cell: Any) -> bool:
+    """Whether it is a figure, or an id such as R_001."""
+    return is_figure(cell) or (len(text := str(cell).strip()) <= 64 and _CODE.fullmatch(text) is not None)
+
+
+def word_count(text: str) -> float:
+    return len(text.split()) + (0 if text.isascii() else len(_IDEOGRAPH.findall(text)) / 2)
+
+
+def as_text(cell: Any) -> str:
+    """The cell as a string that can be encoded. JSON can hold half of an emoji, which cannot."""
+    if isinstance(cell, list | dict):
+        cell = json.dumps(cell, ensure_ascii=False, default=str)
+    return "" if cell is None else encodable(str(cell))
+
+
+def guarded(cell: Any) -> str:
+    """The cell for a CSV file, with an apostrophe before what a spreadsheet would run as a formula."""
+    text = as_text(cell)
+    return "'" + text if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def unguarded(cell: Any) -> Any:
+    return cell[1:] if isinstance(cell, str) and cell.startswith("'") and _FORMULA.match(cell, 1) else cell
+
+
+def name_key(name: str) -> str:
+    """What the spellings of a column's name share."""
+    return re.sub(r"[\W_]+", "", name.casefold()).removesuffix("s")
+
+
+def unused_name(name: str, taken: Iterable[str]) -> str:
+    names = set(taken)
+    return next(new for new in (name, *(f"{name}_{n}" for n in range(2, len(names) + 3))) if new not in names)
+
+
+def preview(cell: Any, length: int = 70) -> str:
+    """The cell's start for a message: in quotation marks, on one line, and without control codes."""
+    text = " ".join(as_text(cell)[: 4 * length].split())
+    return repr(text if len(text) <= length else text[: length - 1] + "…")

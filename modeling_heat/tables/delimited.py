@@ -1,0 +1,171 @@
+"""CSV and its kin: which delimiter, and rows that no stray quotation mark has swallowed."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import NamedTuple
+
+from ..errors import HeatError
+from .cells import is_figure
+from .columns import names_text
+from .headers import HEAD_ROWS, are_names, from_grid
+from .table import Layout, Row, Table
+from .text import MAX_LINE_CHARACTERS, Text
+
+_DELIMITERS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar"}
+_NO_DELIMITER = "\ud800"  # no decoded text holds it
+_SPELLED = {"tab": "\t", "\\t": "\t", "none": _NO_DELIMITER}
+_AS_TEXT = "If quotation marks are only text in this file, give --quoting none."
+
+
+class _Record(NamedTuple):
+    line: int  # the number of its first
+    lines: list[str]
+    cells: list[str]
+
+
+def read_text_table(text: Text, head: list[str], layout: Layout) -> Table:
+    """A delimited table, or a file with one review a line. `head` is the first lines."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
+    hint = re.fullmatch(r"sep=(.)\s*", head[0])  # Excel's own way to name the delimiter
+    delimiter = _SPELLED.get(layout.delimiter or "", layout.delimiter) or (hint[1] if hint else _delimiter(text, head))
+    if delimiter == _NO_DELIMITER and text.snapshot.suffix not in (".csv", ".tsv") and layout.quoting != "standard":
+        return _one_a_line(text, head, layout)
+
+    def records() -> Iterator[_Record]:
+        lines = chain("\n", islice(text.lines(), 1, None)) if hint else text.lines()
+        if layout.quoting == "none":
+            return (_Record(number, [line], _split(line, delimiter)) for number, line in enumerate(lines, 1))
+        return _records(text.name, lines, delimiter)
+
+    table = from_grid(text.name, lambda: enumerate((record.cells for record in records()), 1), layout)
+    named = _DELIMITERS.get(delimiter, "none, so one column" if delimiter == _NO_DELIMITER else repr(delimiter))
+    table.guesses.insert(0, f"Delimiter: {named} (--delimiter).")
+    if layout.quoting is None:
+        _check_quoting(table, records(), delimiter)
+    return table
+
+
+def _one_a_line(text: Text, head: list[str], layout: Layout) -> Table:
+    def grid() -> Iterator[Row]:
+        return ((number, [line.rstrip("\r\n")]) for number, line in enumerate(text.lines(), 1) if line.strip())
+
+    header_row = int(names_text(head[0])) if layout.header_row is None else layout.header_row
+    table = from_grid(text.name, grid, Layout(header_row=header_row, first_row=layout.first_row))
+    table.columns = table.columns if header_row else ["text"]
+    table.guesses.insert(0, "Delimiter: none, so one review a line (--delimiter).")
+    return table
+
+
+def _delimiter(text: Text, head: list[str]) -> str:
+    suffix = text.snapshot.suffix
+    delimiter = _most_regular(head, "\t" if suffix == ".txt" else _DELIMITERS)
+    if delimiter is None or (delimiter == "," and names_text(head[0]) and _commas_are_punctuation(head[1:])):
+        return _NO_DELIMITER
+    return delimiter if suffix in (".csv", ".tsv") or _has_header(head, delimiter) else _NO_DELIMITER
+
+
+def _most_regular(head: list[str], candidates: Iterable[str]) -> str | None:
+    """The delimiter that cuts most rows into the same number of cells. None for a single column.
+
+    `csv.Sniffer` is misled by prose, which is full of commas and apostrophes, and by a title row.
+    """
+    best, best_score = None, (0.0, 0)
+    for delimiter in candidates:
+        reader = csv.reader(io.StringIO("".join(head), newline=""), delimiter=delimiter, skipinitialspace=True)
+        rows = [row for row in islice(reader, HEAD_ROWS) if any(row) and not row[0].startswith("#")]
+        for header, row in enumerate(rows[:10]):
+            widths = Counter(map(len, rows[header:]))
+            commonest = max(widths, key=lambda width: (widths[width], width == len(row)))
+            if len(row) > 1 and (len(row) == commonest or (any(map(names_text, row)) and are_names(row))):
+                prose = any(len(cell.split()) > 6 or cell.rstrip().endswith((".", "!")) for cell in row)
+                score = (widths[len(row)] / len(rows) - 0.5 * prose, len(row) * (delimiter != ","))
+                if score > best_score and (not prose or header == 0 or delimiter == "\t"):
+                    best, best_score = delimiter, score
+                break
+    return best
+
+
+def _commas_are_punctuation(lines: list[str]) -> bool:
+    return not any(re.search(r",\S", line) or any(map(names_text, line.split(","))) for line in lines)
+
+
+def _has_header(head: list[str], delimiter: str) -> bool:
+    """Tells a table from lines of prose, in a file whose name does not."""
+    first = next((line for line in head if delimiter in line), "").rstrip().split(delimiter)
+    if any(map(names_text, first)):
+        return True
+    return are_names(first) and (delimiter == "\t" or not any(cell.startswith(" ") for cell in first))
+
+
+def _split(line: str, delimiter: str) -> list[str]:
+    return line.rstrip("\r\n").split(delimiter) if line.strip("\r\n") else []
+
+
+def _records(name: str, lines: Iterable[str], delimiter: str) -> Iterator[_Record]:
+    source, line = iter(lines), 1
+    taken: list[str] = []
+
+    def remembered() -> Iterator[str]:
+        for text in source:
+            taken.append(text)
+            yield text
+
+    reader = csv.reader(remembered(), delimiter=delimiter, strict=True)
+    while True:
+        try:
+            cells = next(reader)
+            if len(cells) > 1 and any(cell.startswith(' "') for cell in cells):  # typed as: a, "b, c"
+                again = chain(list(taken), remembered())
+                cells = next(csv.reader(again, delimiter=delimiter, skipinitialspace=True, strict=True))
+        except StopIteration:
+            return
+        except csv.Error as error:
+            if len(taken) > 1 or "expected after" not in str(error):
+                raise HeatError(
+                    f"{name}, line {line}, opens a quotation mark that is not closed properly ({error}). "
+                    f'Close it, and double any " inside a cell. {_AS_TEXT}'
+                ) from error
+            cells = _split(taken[0], delimiter)  # a cell that merely begins with a quotation
+        yield _Record(line, list(taken), cells)
+        line += len(taken)
+        taken.clear()
+
+
+def _check_quoting(table: Table, records: Iterable[_Record], delimiter: str) -> None:
+    """Two stray quotation marks make valid CSV of the rows between them: one cell with line breaks."""
+    spanning, suspects = 0, []
+    for record in records:
+        if len(record.lines) > 1:
+            spanning += 1
+            if delimiter != _NO_DELIMITER and _holds_rows(record, delimiter, table.header_width):
+                suspects.append((record.line, record.line + len(record.lines) - 1))
+    if suspects:
+        first, last = suspects[0]
+        doubt = (
+            f"{table.name}, line {first}, opens a quotation mark that closes on line {last}, past what look like rows."
+        )
+        if 10 * len(suspects) > spanning:  # else line breaks in cells are this file's habit
+            raise HeatError(f"{doubt} {_AS_TEXT} If those lines are one cell, give --quoting standard.")
+        table.warnings.append(f"{doubt} They were read as one cell.")
+    if spanning:
+        table.guesses.append(f"Rows that run over several lines, within quotation marks: {spanning:,} (--quoting).")
+
+
+def _holds_rows(record: _Record, delimiter: str, width: int) -> bool:
+    """Whether the record's first line, and half of its others, would pass for rows if quotation marks were text."""
+    first, *others = (line for line in record.lines if line.strip())
+    lead = first.partition(delimiter)[0].strip()
+    between_cells = re.escape(delimiter) + ("" if delimiter == "\t" or f'{delimiter} "' in first else "(?! )")
+
+    def is_row(line: str) -> bool:
+        own_lead = line.partition(delimiter)[0].strip()
+        if is_figure(lead):
+            return delimiter in line and is_figure(own_lead)
+        same_kind = lead.startswith('"') or any(map(str.isdigit, lead)) == any(map(str.isdigit, own_lead))
+        return same_kind and len(re.findall(between_cells, line)) >= width - 1
+
+    return first.count(delimiter) >= width - 1 and 2 * sum(map(is_row, others)) >= len(others)

@@ -1,0 +1,63 @@
+"""Bytes to lines of text."""
+
+import io
+import re
+from collections.abc import Iterator
+
+from ..errors import HeatError
+from .cells import preview
+from .snapshot import Snapshot
+
+MAX_LINE_CHARACTERS = 20_000_000
+# No other Latin code page: on a few accents, each is sometimes chosen for a Windows-1252 file.
+_CANDIDATES = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+    *("cp1252", "cp1251", "cp1253", "cp1255", "cp1256", "gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949"),
+)
+
+
+class Text:
+    def __init__(self, snapshot: Snapshot, encoding: str | None) -> None:
+        self.snapshot, self.name, self.guessed = snapshot, snapshot.name, encoding is None
+        if encoding is None:
+            import chardet
+
+            content = snapshot.read_at(0, snapshot.size)
+            encoding = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_CANDIDATES)["encoding"]
+        if encoding is None:
+            raise HeatError(f"{self.name} is not text. Save it as xlsx or as UTF-8 CSV, or give --encoding.")
+        try:
+            "a".encode(encoding)
+        except LookupError as error:
+            raise HeatError(f"Unknown encoding {encoding!r}. Try utf-8, utf-16, cp1252 or gbk.") from error
+        self.encoding = encoding
+
+    def lines(self) -> Iterator[str]:
+        """The lines with their endings."""
+        number = 0
+        with io.TextIOWrapper(self.snapshot.open(), self.encoding, errors="surrogateescape", newline="") as file:
+            try:
+                for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS), ""), 1):
+                    if len(line) == MAX_LINE_CHARACTERS:
+                        raise HeatError(
+                            f"{self.name}, line {number}, is over {MAX_LINE_CHARACTERS:,} characters. Split it."
+                        )
+                    if not line.isascii():
+                        line.encode()  # fails on the bytes that could not be decoded
+                    yield line.removeprefix("\ufeff") if number == 1 else line
+            except UnicodeError as error:
+                raise HeatError(
+                    f"{self.name}, line {number}, is not valid {self.encoding}. "
+                    "Save the file as UTF-8, or give --encoding."
+                ) from error
+
+    def described(self) -> str:
+        """The encoding; for a guess among code pages, with a word by which the user can check it."""
+        if self.guessed and not self.encoding.lower().startswith(("utf", "ascii")):
+            line = next((line for line in self.lines() if not line.isascii()), "")
+            if word := re.search(r"\w{0,12}[^\0-\x7f]\w{0,12}", line):
+                return (
+                    f"Encoding: {self.encoding}, a guess that gives {preview(word[0])}. "
+                    "If that is garbled, give --encoding, such as mac_roman or cp1250."
+                )
+        return f"Encoding: {self.encoding} (--encoding)."
