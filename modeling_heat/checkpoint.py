@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from .endpoint import keep_users_own, write_endpoint
 from .errors import CheckpointError
 
 RUN_FILE = "training_run.json"
@@ -21,17 +22,18 @@ _WEIGHTS = re.compile(r"model(-\d+-of-\d+)?\.safetensors(\.index\.json)?|model\.
 
 def code_files(entry: str = "modeling_heat") -> set[Path]:
     """The source files with which a machine that lacks this package runs the module `entry`."""
-    files, pending = set(), [entry]
+    files, pending = set(), [entry, "request_body"]
     while pending:
         if (file := Path(__file__).with_name(f"{pending.pop()}.py")) not in files:
             files.add(file)
             pending += _SIBLING.findall(file.read_text(encoding="utf-8"))
-    return files
+    return {file for file in files if file.name != "handler.py"}  # that one may be the user's own
 
 
 def copy_code(folder: Path, entry: str = "modeling_heat") -> None:
     for source in code_files(entry):
         shutil.copyfile(source, folder / source.name)
+    write_endpoint(folder, entry)
 
 
 @contextmanager
@@ -50,6 +52,7 @@ def replacing_folder(destination: str | os.PathLike[str]) -> Iterator[Path]:
     staged.mkdir()
     try:
         yield staged
+        keep_users_own(staged, target)
         written = sorted(entry.name for entry in staged.iterdir())
         for name in written:
             if (staged / name).is_file():

@@ -53,7 +53,7 @@ def test_training_pushes_no_state_path_or_text(hub, command, toy_file, tmp_path)
     command("train", "--train_file", toy_file, *SMALL, *flags, "--output_dir", tmp_path / "model")
     files = hub.files["org/own"]
     assert hub.commits == [("org/own", "trial")] and hub.private["org/own"]
-    assert {Path(name).suffix for name in files} == {".json", ".md", ".py", ".safetensors"}
+    assert {Path(name).suffix for name in files} == {".json", ".md", ".py", ".safetensors", ".txt"}
     for secret in (str(tmp_path.parent), toy_file.name, TOKEN, toy_rows(1)[0][0]):
         assert not any(secret.encode() in content for content in files.values())
     card = ModelCard(files["README.md"].decode())
