@@ -19,6 +19,7 @@ _COMMANDS = {
     "extract": "List the opinions in one text, with no aspect named.",
     "discover": "Find the aspects that a file's reviews speak of.",
     "analyze": "Judge a spreadsheet of reviews, and report what customers say.",
+    "serve": "Answer over HTTP, with a page on which to try a review.",
     "train": "Train on a corpus, or adapt a model to your own labels.",
     "evaluate": "Score a model on a corpus or on a labelled file.",
     "export": "Export a model to ONNX, and check it against PyTorch.",

@@ -1,0 +1,68 @@
+"""The routes' bodies, for the OpenAPI docs alone. The predictor does the checking."""
+
+import operator
+from functools import cache, reduce
+from types import UnionType
+from typing import Any, Union, get_args, get_origin, get_type_hints, is_typeddict
+
+from pydantic import BaseModel, create_model
+
+from ..results import Opinion, Result
+
+_EXAMPLE = "The battery lasts all week, but the strap broke."
+_REFUSALS = {
+    400: "A mistake in the request, with its cause",
+    401: "The server requires a token, and this is not it",
+    408: "The body took too long to arrive",
+    413: "Past a limit on one request. /health lists the limits",
+    503: "The queue is full. Retry-After says when to try again",
+}
+
+
+class Refusal(BaseModel):
+    error: str
+
+
+@cache
+def _model(hint: Any) -> Any:
+    """The type with a pydantic model for each TypedDict in it, as pydantic takes those only from Python 3.12."""
+    if is_typeddict(hint):
+        fields: dict[str, Any] = {name: (_model(part), ...) for name, part in get_type_hints(hint).items()}
+        return create_model(hint.__name__, __doc__=hint.__doc__, **fields)
+    origin, parts = get_origin(hint), tuple(map(_model, get_args(hint)))
+    if origin in (Union, UnionType):
+        return reduce(operator.or_, parts)
+    return origin[parts] if origin else hint
+
+
+def _object(*required: str, **properties: Any) -> dict[str, Any]:
+    return {"type": "object", "properties": properties, "required": required}
+
+
+def _list(*kinds: Any) -> dict[str, Any]:
+    return {"type": "array", "items": {"anyOf": kinds}}
+
+
+def _route(answer: Any, body: dict[str, Any], example: dict[str, Any]) -> dict[str, Any]:
+    answers = {"model": _model(list[answer] | list[list[answer]]), "description": "For many inputs, a list for each"}
+    refusals = {status: {"model": Refusal, "description": cause} for status, cause in _REFUSALS.items()}
+    content = {"application/json": {"schema": body, "example": example}}
+    return {
+        "responses": {200: answers, **refusals},
+        "openapi_extra": {"requestBody": {"required": True, "content": content}},
+    }
+
+
+_TEXT, _POSITION = {"type": "string"}, {"type": "integer", "minimum": 0}
+_ASPECTS = _list(
+    _TEXT, _object("name", name=_TEXT, hints=_list(_TEXT)), _object("start", "end", start=_POSITION, end=_POSITION)
+)
+_INPUT = (_TEXT, _object("text", text=_TEXT, aspects=_ASPECTS))
+_PARAMETERS = _object(aspects=_ASPECTS, mention_threshold={"type": "number", "minimum": 0, "maximum": 1})
+
+PREDICT = _route(
+    Result,
+    _object("inputs", inputs={"anyOf": [*_INPUT, _list(*_INPUT)]}, parameters=_PARAMETERS),
+    {"inputs": _EXAMPLE, "parameters": {"aspects": ["battery", "durability"]}},
+)
+EXTRACT = _route(Opinion, _object("inputs", inputs={"anyOf": [_TEXT, _list(_TEXT)]}), {"inputs": _EXAMPLE})
