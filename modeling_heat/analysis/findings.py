@@ -1,6 +1,7 @@
 """What to fix first, why, what changed and where: sentences whose counts lead to their reviews."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain, zip_longest
 from statistics import fmean
 from typing import NamedTuple
 
@@ -28,7 +29,7 @@ Words = list[str | Link]
 
 class Finding(NamedTuple):
     kind: str  # "fix", "why", "changed" or "where"
-    words: Words
+    words: Words  # the first is a string, whose lead up to a colon the page sets in bold
     found: bool = True  # False where it only says that nothing stands out
 
     def __str__(self) -> str:
@@ -95,17 +96,17 @@ class Findings:
         first, *others = clear
         average = fmean(review.rating or 0 for review in self.rated)
         words: Words = [
-            f"Fix {_name(first.aspect)} first. A complaint of it, as in ",
+            f"Fix {_name(first.aspect)} first: the ",
             self._complaints(first.aspect),
-            f", goes with {stars(first.stars)} fewer {self.rating_unit} (95% interval {stars(first.low)} to "
-            f"{stars(first.high)}), or {first.on_average:.2f} off the average rating of {average:.2f}. ",
+            f" that complain of it rate {stars(first.stars)} {self.rating_unit} lower (95% interval {stars(first.low)} "
+            f"to {stars(first.high)}), which takes {first.on_average:.2f} off the average of {average:.2f}. ",
         ]
         if others:
             following: list[Words] = [
                 [
                     f"{_name(cost.aspect)} (",
                     self._complaints(cost.aspect),
-                    f", {stars(cost.stars)} fewer, interval {stars(cost.low)} to {stars(cost.high)})",
+                    f", {stars(cost.stars)} lower, interval {stars(cost.low)} to {stars(cost.high)})",
                 ]
                 for cost in others
             ]
@@ -119,13 +120,13 @@ class Findings:
             yield Finding("fix", [f"Nothing stands out: no verdicts {self._verb} these aspects."], found=False)
         else:
             words: Words = [
-                "Most complained of, in " if self._label else "Most mentioned (no label is “negative”), in ",
-                _reviews(whole.reviews, only="judged"),
-                ": ",
+                "Most complained of: " if self._label else "Most mentioned, as no label is “negative”: ",
                 *_listed(
                     [f"{_name(aspect)} (", _count(whole.complaints[aspect], aspect=aspect, label=self._label), ")"]
                     for aspect in leaders
                 ),
+                ", in ",
+                _reviews(whole.reviews, only="judged"),
                 ".",
             ]
             if len(leaders) > 1 and not significance.clearly_more(*(whole.complaints[name] for name in leaders[:2])):
@@ -136,7 +137,7 @@ class Findings:
                 [f"{_name(aspect)} (", _count(count, aspect=aspect, only="beside"), ")"]
                 for aspect, count in sorted(beside.items(), key=lambda item: (-item[1], item[0]))[:_LEADERS]
             )
-            yield Finding("fix", ["Further reviews complain beside praise, under a kinder verdict: ", *hidden, "."])
+            yield Finding("fix", ["Further reviews hold a complaint beside praise: ", *hidden, "."])
 
     def _repeated(self, topic: Topic) -> Words:
         repeated = [phrase for phrase in self.phrases.get(topic, []) if phrase.reviews > 1][:_LEADERS]
@@ -146,10 +147,11 @@ class Findings:
         )
 
     def _reasons(self) -> Iterator[Finding]:
-        urgent = dict.fromkeys([*(cost.aspect for cost in self.costs if cost.clear), *self.counts.ranked()])
-        for aspect in list(urgent)[:_LEADERS]:
-            if phrases := self._repeated(Topic("phrase", aspect, COMPLAINT)):
-                yield Finding("why", [f"Complaints of {_name(aspect)}: ", *phrases, "."])
+        costliest = [cost.aspect for cost in self.costs if cost.clear]
+        in_turn = chain(*zip_longest(costliest[:_LEADERS], self.counts.ranked()[:_LEADERS]))
+        reasons = {aspect: self._repeated(Topic("phrase", aspect, COMPLAINT)) for aspect in in_turn if aspect}
+        for aspect in [aspect for aspect in reasons if reasons[aspect]][:_LEADERS]:
+            yield Finding("why", [f"Complaints of {_name(aspect)}: ", *reasons[aspect], "."])
         praise = [
             found[0]
             for topic, found in self.phrases.items()

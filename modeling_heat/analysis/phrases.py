@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from .remarks import Place, Remark, place
 from .review import JudgedText
-from .wording import Gist, phrase, quoted
+from .wording import Gist, phrase, quoted, repeats_name
 
 SHOWN = 6  # of each topic
+_SHOWN_IF_RARE = 3  # phrases that only one review uses fill a list up to this
 _CANDIDATES = 1_000  # the commonest gists of a topic, among which variants are merged
 _MAX_TERM_CHARACTERS = 60
 
@@ -65,7 +66,8 @@ class Phrases:
             if remark.aspect is None and remark.term:
                 named.append((Topic("term", None, remark.label), remark.term))
         for topic, term in named:
-            if 0 < len(words := quoted(judged.text, term)) <= _MAX_TERM_CHARACTERS:
+            words = quoted(judged.text, term)
+            if len(words) <= _MAX_TERM_CHARACTERS and not repeats_name(words, topic.aspect):
                 note(topic, Gist(words, ""), words, term)
         self._database.executemany("INSERT INTO said VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
@@ -75,7 +77,9 @@ class Phrases:
         found = {}
         for topic in self._topics:
             phrases = [self._phrase(topic, variants, kept) for variants in self._variants(topic)[: 2 * SHOWN]]
-            found[topic] = sorted(phrases, key=lambda phrase: (-phrase.reviews, phrase.words))[:SHOWN]
+            phrases.sort(key=lambda phrase: (-phrase.reviews, phrase.words))
+            repeated = sum(phrase.reviews > 1 for phrase in phrases)
+            found[topic] = phrases[: min(SHOWN, max(repeated, _SHOWN_IF_RARE))]
         return found
 
     def _variants(self, topic: Topic) -> list[list[Gist]]:

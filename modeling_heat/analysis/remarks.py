@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..results import Result, Span
+from ..results import Opinion, Result, Span
 from .review import JudgedText
 
 COMPLAINT, PRAISE = "negative", "positive"
@@ -29,13 +29,15 @@ def remarks(judged: JudgedText) -> list[Remark]:
     """The text's opinions, once for each aspect that they belong to. Where it has none, its evidence stands in."""
     if not judged.opinions:
         return [remark for result in judged.results for remark in _from_evidence(result)]
-    owned = [(result["aspect"], opinion) for result in judged.results for opinion in result["opinions"]]
-    claimed = [opinion for _, opinion in owned]
-    unclaimed = [(None, opinion) for opinion in judged.opinions if opinion not in claimed]
-    return [
-        Remark(aspect, opinion["label"], place(opinion["term"]) if opinion["term"] else None, place(opinion["opinion"]))
-        for aspect, opinion in (*owned, *unclaimed)
-    ]
+    owned = [_remark(result["aspect"], opinion) for result in judged.results for opinion in result["opinions"]]
+    claimed = {(remark.term, remark.opinion) for remark in owned}
+    every = (_remark(None, opinion) for opinion in judged.opinions)
+    return owned + [remark for remark in every if (remark.term, remark.opinion) not in claimed]
+
+
+def _remark(aspect: str | None, opinion: Opinion) -> Remark:
+    term = place(opinion["term"]) if opinion["term"] else None
+    return Remark(aspect, opinion["label"], term, place(opinion["opinion"]))
 
 
 def _from_evidence(result: Result) -> Iterator[Remark]:

@@ -5,6 +5,7 @@ import gzip
 import hashlib
 import json
 import os
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
@@ -14,7 +15,7 @@ from .findings import percent, stars
 from .periods import date_range
 from .phrases import Topic
 from .remarks import COMPLAINT, PRAISE
-from .significance import wilson_interval
+from .significance import MIN_COMPLAINTS, wilson_interval
 from .summary import Tally
 
 MAX_DETAILED_ASPECTS = 30  # in the phrases, the groups' table and the trends
@@ -29,8 +30,10 @@ class GroupRow(NamedTuple):
     worse: dict[str | None, bool]  # for each aspect in which it stands out
 
 
-def address(**filters: str | None) -> str:
+def _address(all_judged: bool, **filters: str | None) -> str:
     """The link to the reviews that pass these filters."""
+    if all_judged and filters.get("only") == "judged":
+        del filters["only"]
     return "#" + urlencode({key: value for key, value in filters.items() if value is not None}, errors="replace")
 
 
@@ -53,12 +56,13 @@ def _group_rows(tally: Tally) -> list[GroupRow]:
 
 
 def _series(tally: Tally, aspects: list[str]) -> dict[str, list[int]]:
-    """Complaints by period, for each aspect that has any. Those that changed come first."""
+    """Complaints by period, for each aspect that has enough to draw. Those that changed come first."""
     findings = tally.findings
     periods = findings.timeline.periods if findings.timeline else []
     changed = [change.contrast.aspect for change in findings.changes if change.contrast.aspect]
     series = {aspect: [period.counts.complaints[aspect] for period in periods] for aspect in (*changed, *aspects)}
-    return {aspect: counts for aspect, counts in series.items() if any(counts)}
+    enough = min(MIN_COMPLAINTS, max(map(sum, series.values()), default=0)) or 1
+    return {aspect: counts for aspect, counts in series.items() if sum(counts) >= enough}
 
 
 def _page_data(tally: Tally, source: str, labels: list[str], tones: dict[str, str]) -> str:
@@ -69,6 +73,7 @@ def _page_data(tally: Tally, source: str, labels: list[str], tones: dict[str, st
     about: dict[str, Any] = {
         "source": source,
         "fingerprint": hashlib.sha256(reviews).hexdigest()[:16],
+        "names": list(tally.sample.names),
         "rows": summary.rows,
         "aspects": tally.counts.ranked(),
         "labels": labels,
@@ -100,6 +105,7 @@ def render_report(tally: Tally, source: str, model: str | os.PathLike[str] | Non
     aspects = tally.counts.ranked()
     mentioned = [aspect for aspect in aspects if summary.mentions[aspect]]
     detailed = mentioned[:MAX_DETAILED_ASPECTS]
+    standing_out = [c.aspect for contrasts in findings.standouts.values() for c in contrasts if c.aspect]
     environment = Environment(
         loader=PackageLoader(__package__ or ""),
         autoescape=True,
@@ -109,7 +115,7 @@ def render_report(tally: Tally, source: str, model: str | os.PathLike[str] | Non
     )
     environment.filters |= {"number": "{:,}".format, "stars": stars}
     environment.globals |= {
-        "address": address,
+        "address": partial(_address, not summary.not_judged),
         "percent": percent,
         "interval": wilson_interval,
         "date_range": date_range,
@@ -118,6 +124,7 @@ def render_report(tally: Tally, source: str, model: str | os.PathLike[str] | Non
     return environment.get_template("report.html").render(
         source=source,
         model=_model_title(model),
+        own_model=model is not None,
         tally=tally,
         summary=summary,
         counts=tally.counts,
@@ -131,6 +138,7 @@ def render_report(tally: Tally, source: str, model: str | os.PathLike[str] | Non
         costs={cost.aspect: cost for cost in findings.costs},
         changes={change.contrast.aspect: change for change in findings.changes},
         series=_series(tally, detailed),
+        compared=list(dict.fromkeys([*standing_out, *detailed])),
         groups=_group_rows(tally) if tally.columns.group else [],
         data=_page_data(tally, source, labels, tones),
     )

@@ -2,12 +2,12 @@
 
 import heapq
 import json
+from itertools import chain
 from random import Random
 from typing import Any, NamedTuple
 
-from ..results import Result
 from .counts import BLANK_GROUP, verdicts
-from .remarks import Remark, place
+from .remarks import COMPLAINT, Remark, place
 from .review import JudgedText, Review
 
 MAX_REVIEWS = 20_000
@@ -28,6 +28,9 @@ class Sample:
     def __init__(self) -> None:
         self.kept: list[Kept] = []  # a heap
         self.whole = True
+        self.names: dict[
+            str | None, int
+        ] = {}  # of columns, aspects, labels and kinds of mark, numbered for the entries
         self._characters = 0
         self._lowest_lot = 0.0  # that can still enter
         self._random = Random(0)
@@ -39,28 +42,35 @@ class Sample:
             return
         characters = sum(len(judged.text) for judged in review.texts)
         judgement = None if review.note else tuple(verdicts(review))
-        heapq.heappush(self.kept, Kept(lot, review.number, characters, review.rating, judgement, _entry(review, said)))
+        entry = self._entry(review, said)
+        heapq.heappush(self.kept, Kept(lot, review.number, characters, review.rating, judgement, entry))
         self._characters += characters
         while len(self.kept) > (MAX_REVIEWS if self.whole else SAMPLED_REVIEWS) or self._characters > MAX_CHARACTERS:
             dropped = heapq.heappop(self.kept)
             self._characters -= dropped.characters
             self._lowest_lot, self.whole = dropped.lot, False
 
+    def _code(self, name: str | None) -> int:
+        return self.names.setdefault(name, len(self.names))
 
-def _entry(review: Review, said: list[list[Remark]]) -> bytes:
-    texts = [
-        [judged.column, judged.text, [_verdict(result) for result in judged.results], _marks(judged, its_remarks)]
-        for judged, its_remarks in zip(review.texts, said, strict=True)
-    ]
-    day = review.day.isoformat()[:10] if review.day else None
-    entry = [review.number, review.id, review.group or BLANK_GROUP, day, review.rating, review.note, texts]
-    return json.dumps(entry, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+    def _entry(self, review: Review, said: list[list[Remark]]) -> bytes:
+        texts = [self._text(judged, its_remarks) for judged, its_remarks in zip(review.texts, said, strict=True)]
+        criticised = {self._code(remark.aspect) for remark in chain(*said) if remark.label == COMPLAINT}
+        day = review.day.isoformat() if review.day else None
+        facts = [review.number, review.id, review.group or BLANK_GROUP, day, review.rating, review.note]
+        entry = [*facts, sorted(criticised), texts]
+        return json.dumps(entry, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
 
-
-def _verdict(result: Result) -> list[Any]:
-    """The aspect, its label, and the percent chance that both are right."""
-    certainty = (result["score"] or 0) * (result.get("mention_score") or 1)
-    return [result["aspect"], result["label"], round(100 * certainty)]
+    def _text(self, judged: JudgedText, said: list[Remark]) -> list[Any]:
+        """Verdicts and marks are flat lists of numbers, which a browser parses several times faster than records."""
+        verdicts: list[int] = []
+        for result in judged.results:
+            certainty = (result["score"] or 0) * (result.get("mention_score") or 1)
+            verdicts += [self._code(result["aspect"]), self._code(result["label"]), round(100 * certainty)]
+        marks: list[int] = []
+        for kind, aspect, label, start, end in _marks(judged, said):
+            marks += [self._code(kind), self._code(aspect), self._code(label), start, end]
+        return [self._code(judged.column), judged.text, verdicts, marks]
 
 
 def _marks(judged: JudgedText, said: list[Remark]) -> list[tuple[Any, ...]]:

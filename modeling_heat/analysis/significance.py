@@ -49,7 +49,7 @@ class Cost(NamedTuple):
 
 
 def _contrasts(slices: Sequence[Slice], whole: Slice, aspects: Sequence[str | None]) -> list[Contrast]:
-    """Fisher's exact test of each slice against the rest, for each aspect, with Holm's correction. Strongest first."""
+    """Fisher's exact test of each slice against the rest, for each aspect, by Bonferroni's rule. Strongest first."""
     from scipy.stats import chi2_contingency, hypergeom
     from statsmodels.stats.multitest import multipletests
 
@@ -69,7 +69,7 @@ def _contrasts(slices: Sequence[Slice], whole: Slice, aspects: Sequence[str | No
     count, complaints, reviews = tables.T
     by_chance = hypergeom(whole.reviews, complaints, reviews)
     p_values = np.minimum(1, 2 * np.minimum(by_chance.cdf(count), by_chance.sf(count - 1)))[table_of]
-    survives = multipletests(p_values, ALPHA, method="holm")[0]
+    survives = multipletests(p_values, ALPHA, method="bonferroni")[0]
 
     def strength(test: Contrast) -> float:
         """The likelihood ratio, which still ranks where p-values round to zero."""
@@ -137,7 +137,7 @@ def costs(rated: list[Kept], aspects: list[str]) -> list[Cost]:
         p_values = np.fmax(*(fit.pvalues for fit in fits))
         lowest = np.fmin(*(fit.conf_int()[:, 0] for fit in fits))
         highest = np.fmax(*(fit.conf_int()[:, 1] for fit in fits))
-    survives = multipletests(np.nan_to_num(p_values[wanted], nan=1), ALPHA, method="holm")[0]
+    survives = multipletests(np.nan_to_num(p_values[wanted], nan=1), ALPHA, method="bonferroni")[0]
     found = []
     for column, clear in zip(wanted, survives, strict=True):
         aspect, stars, share = verdicts[common[column]][0], -plain.params[column], design[:, column].mean()

@@ -34,13 +34,18 @@ class Gist(NamedTuple):
         return bool(opinion) and same_thing and opinion <= other_opinion and _NOT not in other_opinion - opinion
 
 
-def _stems(text: str) -> set[str]:
+@lru_cache(20_000)
+def _stems(text: str) -> frozenset[str]:
     words = re.findall(r"\w+|[\u2600-\u27bf\U0001f300-\U0001faff]", _NEGATION.sub(_NOT, text))  # or emoji
-    return {_stem(word) for word in words if not _GRAMMAR.fullmatch(word)}
+    return frozenset(_stem(word) for word in words if not _GRAMMAR.fullmatch(word))
 
 
 def quoted(text: str, place: Place) -> str:
     return " ".join(text[place.start : place.end].lower().split()).strip(".,;:! ").encode(errors="replace").decode()
+
+
+def repeats_name(words: str, aspect: str | None) -> bool:
+    return _stems(words) <= _stems((aspect or "").lower())
 
 
 def phrase(text: str, remark: Remark) -> tuple[Gist, str] | None:
@@ -50,11 +55,12 @@ def phrase(text: str, remark: Remark) -> tuple[Gist, str] | None:
         return None
     name, thing = _stems((remark.aspect or "").lower()), _stems(term)
     said = _stems(opinion) - thing
-    if not said - name - {_NOT} and not (_NOT in said and (said | thing) - {_NOT}):  # "no refund" says something
-        return None
     gist = Gist(" ".join(sorted(thing - name)), " ".join(sorted(said - name)))
-    if not remark.term or not gist.term:
-        return gist, opinion if said - {_NOT} or not term or term in opinion else f"{opinion} {term}"
+    negates_term = said == {_NOT} and remark.term is not None and remark.opinion.start <= remark.term.start
+    if not (said - name - {_NOT} or negates_term):  # a lone "not" says nothing, but "no refund" does
+        return None
+    if not remark.term or not (gist.term or negates_term):
+        return gist, opinion
     first, second = sorted([remark.term, remark.opinion])
     gap = text[first.end : second.start]
     if len(gap.split()) <= _MAX_GAP and re.fullmatch(r"[\w\s'’]{0,30}", gap):

@@ -194,6 +194,21 @@ def scale() -> str:
     return table(["rows", "seconds", "peak MB", "report, MB"], rows)
 
 
+def page() -> str:
+    columns = {
+        "page, MB": "{page_mb:.1f}",
+        "opens, s": "{open_seconds:.1f}",
+        "filters, ms (slowest)": "{filter_ms:.0f} ({slowest_filter_ms:.0f})",
+        "built in, s": "{build_seconds:.0f}",
+        "peak MB": "{peak_mb:.0f}",
+        "processor": "{processor}",
+    }
+    rows = (
+        [f"{int(count):,}", *(cell.format(**run) for cell in columns.values())] for count, run in read("page").items()
+    )
+    return table(["reviews", *columns], rows)
+
+
 _TABLES = (
     recipes,
     paper,
@@ -209,6 +224,7 @@ _TABLES = (
     costs,
     headline,
     scale,
+    page,
 )
 
 

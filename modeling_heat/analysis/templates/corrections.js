@@ -40,10 +40,8 @@ const knownAspects = () => [...new Set([...about.aspects, ...[...corrections.val
 function showProgress() {
   const given = [...corrections.values()].flat().map(([, label]) => label);
   const counts = about.labels.map((label) => `${given.filter((other) => other === label).length} ${label}`);
-  byId("progress").textContent = corrections.size ? `(${formatted(corrections.size)} checked)` : "";
-  byId("balance").textContent = corrections.size ? `So far: ${counts.join(", ")}. A model needs some of each.` : "";
-  byId("download-corrections").disabled = !corrections.size;
-  if (corrections.size) byId("teach").open = true;
+  byId("progress").textContent = corrections.size ? `${formatted(corrections.size)} checked: ${counts.join(", ")}` : "";
+  byId("download-corrections").hidden = !corrections.size;
 }
 
 /** JSON Lines in ASCII, so that no character needs guarding and no reader can mistake the encoding. */
@@ -58,29 +56,36 @@ function trainingFile() {
   return rows.map((row) => JSON.stringify(row).replace(/[^ -~]/g, escaped) + "\n").join("");
 }
 
-/** The least certain review of each aspect and label in turn. Those in which the model found no aspect take a turn too. */
-function chooseWorthChecking() {
-  const queues = new Map();
+/** Queues of reviews, least certain first: one for each aspect and label, and one for reviews with no aspect. */
+function doubtQueues() {
+  const byAspect = new Map();
   for (const review of reviews.filter(({ note }) => !note)) {
-    const long = review.searchable.length > LONG_TO_CHECK;
-    const hasOpinion = review.texts.some((text) => text.marks.length);
-    const verdicts = review.verdicts.length ? review.verdicts : [{ certainty: hasOpinion ? 0 : 100 }];
-    for (const { aspect, label, certainty } of verdicts) {
-      const name = JSON.stringify([aspect, label]);
-      if (!queues.has(name)) queues.set(name, []);
-      queues.get(name).push({ review, long, certainty });
+    const penalty = review.searchable.length > LONG_TO_CHECK ? 100 : 0;
+    const missed = { certainty: review.criticised.length ? 0 : 100 };
+    for (const { aspect, label, certainty } of review.verdicts.length ? review.verdicts : [missed]) {
+      if (!byAspect.has(aspect)) byAspect.set(aspect, new Map());
+      const byLabel = byAspect.get(aspect);
+      if (!byLabel.has(label)) byLabel.set(label, []);
+      byLabel.get(label).push({ review, rank: certainty + penalty });
     }
   }
-  const turns = [...queues.values()].flatMap((queue) =>
-    queue.sort((a, b) => a.long - b.long || a.certainty - b.certainty).map(({ review }, turn) => ({ review, turn })),
-  );
-  const chosen = new Map(); // by their words, so that no text is offered twice
-  for (const { review } of turns.sort((a, b) => a.turn - b.turn)) {
-    if (chosen.size >= Math.min(MOST_TO_CHECK, reviews.length / 2)) break;
-    const words = review.texts.map(textKey).join("\n");
-    if (!chosen.has(words)) chosen.set(words, review);
-  }
-  return new Map([...chosen.values()].map((review, rank) => [review, rank]));
+  const queues = [...byAspect.values()].flatMap((byLabel) => [...byLabel.values()]);
+  return queues.map((queue) => queue.sort((a, b) => a.rank - b.rank).map(({ review }) => review));
 }
 
-const worthChecking = chooseWorthChecking();
+/** One review from each queue in turn, and no text twice. Gives each review's place in the list. */
+function chooseWorthChecking() {
+  const queues = doubtQueues();
+  const chosen = new Map();
+  const wanted = Math.min(MOST_TO_CHECK, Math.ceil(reviews.length / 2));
+  for (let turn = 0; chosen.size < wanted && queues.some((queue) => queue[turn]); turn++) {
+    for (const review of queues.map((queue) => queue[turn]).filter(Boolean)) {
+      const words = review.texts.map(textKey).join("\n");
+      if (!chosen.has(words)) chosen.set(words, review);
+    }
+  }
+  return new Map([...chosen.values()].slice(0, wanted).map((review, place) => [review, place]));
+}
+
+let chosenToCheck;
+const worthChecking = () => (chosenToCheck ??= chooseWorthChecking());

@@ -24,20 +24,39 @@ async function unpacked(base64) {
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
 }
 
-/** Offsets count code points, as Python's do. A mark's aspect is null where it falls under none. */
-function readText([column, text, verdicts, marks]) {
-  return {
-    column,
-    text,
-    verdicts: verdicts.map(([aspect, label, certainty]) => ({ aspect, label, certainty })),
-    marks: marks.map(([kind, aspect, label, start, end]) => ({ kind, aspect, label, start, end })),
-  };
+/** Read a flat list, `width` numbers at a time. */
+function records(numbers, width, read) {
+  const found = [];
+  for (let index = 0; index < numbers.length; index += width) found.push(read(...numbers.slice(index, index + width)));
+  return found;
 }
 
-function readReview([number, id, group, day, rating, note, entries]) {
-  const texts = entries.map(readText);
+const named = (code) => about.names[code];
+
+class JudgedText {
+  #marks;
+
+  constructor([column, text, verdicts, marks]) {
+    this.column = named(column);
+    this.text = text;
+    this.verdicts = records(verdicts, 3, (aspect, label, certainty) => ({ aspect: named(aspect), label: named(label), certainty }));
+    this.#marks = marks;
+  }
+
+  /** Offsets count code points, as Python's do. A mark's aspect is null where it falls under none. */
+  get marks() {
+    return records(this.#marks, 5, (kind, aspect, label, start, end) => ({
+      kind: named(kind), aspect: named(aspect), label: named(label), start, end,
+    }));
+  }
+}
+
+/** `criticised` holds the aspects of its negative opinions, with null for those under none. */
+function readReview([number, id, group, day, rating, note, criticised, entries]) {
+  const texts = entries.map((entry) => new JudgedText(entry));
   const searchable = [id ?? "", ...texts.map(({ text }) => text)].join("\n").toLowerCase();
-  return { number, id, group, day, rating, note, texts, searchable, verdicts: texts.flatMap((text) => text.verdicts) };
+  const verdicts = [].concat(...texts.map((text) => text.verdicts));
+  return { number, id, group, day, rating, note, criticised: criticised.map(named), texts, searchable, verdicts };
 }
 
 function readPhrase([key, words, hits]) {
@@ -50,4 +69,4 @@ const about = data.about;
 const reviews = data.reviews.map(readReview);
 const phrases = new Map(about.phrases.map(readPhrase));
 const tones = new Map(about.tones);
-const severalColumns = new Set(reviews.flatMap((review) => review.texts.map((text) => text.column))).size > 1;
+const textColumns = [...new Set(reviews.flatMap((review) => review.texts.map((text) => text.column)))];

@@ -3,19 +3,13 @@
 const COMPLAINT = "negative";
 const shownGroups = new Set(about.shownGroups);
 
-/** Whether a review has a negative opinion under an aspect that passes `test`. */
-const criticises = (review, test) =>
-  review.texts.some(({ marks }) =>
-    marks.some((mark) => mark.kind === "evidence" && mark.label === COMPLAINT && test(mark.aspect)),
-  );
-
 function hasVerdict(review, { aspect, label }) {
   return review.verdicts.some((it) => (!aspect || it.aspect === aspect) && (!label || it.label === label));
 }
 
 function complainsBesidePraise(review, filters) {
   const wanted = (aspect) => aspect !== null && (!filters.aspect || aspect === filters.aspect);
-  return criticises(review, (aspect) => wanted(aspect) && !hasVerdict(review, { aspect, label: COMPLAINT }));
+  return review.criticised.some((aspect) => wanted(aspect) && !hasVerdict(review, { aspect, label: COMPLAINT }));
 }
 
 function inPeriod(review, period) {
@@ -25,10 +19,10 @@ function inPeriod(review, period) {
 
 /** The values of `only`. Those that are `offered` are always in its menu. */
 const KINDS = new Map([
-  ["check", { offered: true, title: "worth checking", test: (review) => worthChecking.has(review) }],
+  ["check", { offered: true, title: "worth checking", test: (review) => worthChecking().has(review) }],
   ["checked", { offered: true, title: "checked by you", test: (review) => review.texts.some(isChecked) }],
   ["beside", { offered: true, title: "complaint beside praise", test: complainsBesidePraise }],
-  ["unasked", { offered: true, title: "complaint under no aspect", test: (review) => criticises(review, (it) => !it) }],
+  ["unasked", { offered: true, title: "complaint under no aspect", test: (review) => review.criticised.includes(null) }],
   ["silent", { offered: true, title: "no aspect", test: (review) => !review.note && !review.verdicts.length }],
   ["any", { title: "with an aspect", test: (review) => review.verdicts.length > 0 }],
   ["judged", { title: "judged", test: (review) => !review.note }],
@@ -66,7 +60,7 @@ function addressOf(filters) {
 function select(filters) {
   const active = Object.entries(filters);
   const found = reviews.filter((review) => active.every(([name, value]) => TESTS[name](review, value, filters)));
-  return filters.only === "check" ? found.sort((a, b) => worthChecking.get(a) - worthChecking.get(b)) : found;
+  return filters.only === "check" ? found.sort((a, b) => worthChecking().get(a) - worthChecking().get(b)) : found;
 }
 
 function describe(name, value) {

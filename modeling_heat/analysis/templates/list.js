@@ -1,6 +1,8 @@
 // The list of reviews and its controls, kept in step with the address.
 
-const AT_A_TIME = 200;
+const AT_FIRST = 50; // reviews drawn, so that a filter answers at once
+const AT_A_TIME = 250;
+const IN_PRINT = 1000;
 const form = byId("filters");
 const section = byId("reviews");
 const linkedFilters = (link) => readAddress(link.getAttribute("href"));
@@ -62,9 +64,9 @@ function countInWords() {
   return `${formatted(count)} of about ${reviewCount(Math.max(count, estimate))}`;
 }
 
-function showMore() {
+function showMore(count) {
   const list = byId("list");
-  const next = selection.slice(list.childElementCount, list.childElementCount + AT_A_TIME);
+  const next = selection.slice(list.childElementCount, list.childElementCount + count);
   const articles = next.map((review) => reviewView(review, filters));
   list.append(...articles);
   byId("more").hidden = list.childElementCount === selection.length;
@@ -78,9 +80,8 @@ function show() {
   showControls();
   byId("shown").textContent = countInWords();
   byId("download-selection").disabled = !selection.length;
-  if (filters.only === "check") byId("teach").open = true;
   byId("list").replaceChildren();
-  showMore();
+  showMore(AT_FIRST);
 }
 
 /** Select other reviews, and show them from their start. */
@@ -101,7 +102,6 @@ function csvCell(value) {
 /** A row for each review, with a column for each aspect's label. */
 function selectionFile() {
   const own = Object.entries({ id: "id", group: "group", date: "day", rating: "rating" }).filter(([key]) => about.columns[key]);
-  const textColumns = [...new Set(reviews.flatMap((review) => review.texts.map((text) => text.column)))];
   const theirs = [...own.map(([key]) => about.columns[key]), ...textColumns];
   const ours = (name, suffix) => (theirs.includes(name) ? `${name} (${suffix})` : name);
   const header = [ours("row", "number"), ...theirs, ...about.aspects.map((aspect) => ours(aspect, "label"))];
@@ -133,10 +133,13 @@ byId("clear").onclick = () => {
   go({});
   section.focus({ preventScroll: true });
 };
-byId("more").onclick = () => showMore()[0].querySelector("button")?.focus();
+byId("more").onclick = () => showMore(AT_A_TIME)[0].querySelector("button")?.focus();
 byId("download-selection").onclick = () => download("selection.csv", "text/csv", selectionFile());
 byId("download-corrections").onclick = () => download("corrections.jsonl", "application/jsonl", trainingFile());
 addEventListener("popstate", show);
+addEventListener("beforeprint", () => {
+  if (Object.keys(filters).length) showMore(Math.max(0, IN_PRINT - byId("list").childElementCount));
+});
 addEventListener("storage", () => { // the same report, in another tab
   loadCorrections();
   showProgress();

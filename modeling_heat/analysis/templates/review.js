@@ -140,7 +140,7 @@ function textView(review, index, filters, open, redraw) {
   return element(
     "div",
     { className: "text" },
-    severalColumns && element("small", {}, text.column),
+    textColumns.length > 1 && element("small", {}, text.column),
     quotation(review, index, filters, open),
     element(
       "div",
