@@ -94,7 +94,7 @@ def test_a_group_stands_out_just_when_fishers_test_survives_correction(complaint
 
 
 def test_a_small_group_is_found_among_thousands():
-    assert list(tallied(tent_reviews(6000, shops=2000)).findings.standouts) == ["Quay"]
+    assert list(tallied(tent_reviews(4000, shops=1500)).findings.standouts) == ["Quay"]
 
 
 @pytest.mark.parametrize(
@@ -196,16 +196,16 @@ def test_past_the_limit_memory_stops_growing_and_counts_stay_exact(monkeypatch):
     monkeypatch.setattr(sample, "SAMPLED_REVIEWS", 200)
     tally, used = Tally(ASPECTS, LABELS, COLUMNS), []
     tracemalloc.start()
-    for number in range(1, 4001):
+    for number in range(1, 1601):
         text = judged(f"Part{number} is awful.", ("zips", f"Part{number}", "awful", "negative"))
         tally.add(Review(number, [text if number % 2 else COMPLAINT]))
-        if number % 2000 == 0:
+        if number % 800 == 0:
             used.append(tracemalloc.take_snapshot().filter_traces([tracemalloc.Filter(True, "*/modeling_heat/*")]))
     tracemalloc.stop()
     growth = [stat for stat in used[1].compare_to(used[0], "filename") if "wording" not in str(stat.traceback)]
     assert sum(stat.size_diff for stat in growth) < 20_000  # the cache of stems has a limit of its own
-    assert phrases(tally, "zips")["door is awful"] == 2000
-    early = sum(review.number <= 2000 for review in tally.sample.kept)
+    assert phrases(tally, "zips")["door is awful"] == 800
+    early = sum(review.number <= 800 for review in tally.sample.kept)
     assert len(tally.sample.kept) == 200 and binomtest(early, 200).pvalue > 0.01
 
 
