@@ -164,8 +164,8 @@ class Findings:
             words: Words = ["Complaints under none of the aspects: ", _reviews(self.counts.unasked, only="unasked")]
             if phrases := self._repeated(Topic("phrase", None, COMPLAINT)):
                 words += [", such as ", *phrases]
-            elif terms := self._repeated(Topic("term", None, COMPLAINT)):
-                words += [", which name ", *terms]
+            if terms := self._repeated(Topic("term", None, COMPLAINT)):
+                words += [". They name ", *terms]
             yield Finding("why", [*words, "."])
 
     def _share(self, aspect: str | None, count: int, total: int, **filters: str) -> Words:

@@ -162,7 +162,8 @@ def test_a_complaint_beside_praise_or_under_no_aspect_is_kept_apart_from_the_ver
     assert summary.counts["zips"] == Counter(positive=3)
     assert "Further reviews hold a complaint beside praise: zips (3)." in summary.findings
     assert "Complaints of zips: “toggle snapped” (3)." in summary.findings
-    assert "Complaints under none of the aspects: 3 reviews, such as “manual is wrong” (3)." in summary.findings
+    unasked = "Complaints under none of the aspects: 3 reviews, such as “manual is wrong” (3). They name “manual” (3)."
+    assert unasked in summary.findings
 
 
 def test_without_opinions_phrases_come_from_terms_and_evidence():
