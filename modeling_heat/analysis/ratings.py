@@ -1,8 +1,10 @@
 """Reading a column of ratings as people export them: 4, "4.0 out of 5", "4/5", "★★★★☆", FOUR."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import date
 from typing import Any, NamedTuple
 
@@ -21,11 +23,13 @@ class _Rating(NamedTuple):
 
 
 def _parse(text: str) -> _Rating | None:
-    if len(text) > 80:
+    if len(text) > 80 or text.startswith("#"):  # a spreadsheet's error, such as #DIV/0!
         return None
+    with suppress(ValueError):
+        return _Rating(value) if math.isfinite(value := float(text)) else None
     if match := _RATING.fullmatch(text):
-        value, top = (float(part.replace(",", ".")) if part else None for part in (match["value"], match["top"]))
-        return _Rating(value or 0.0, 100.0 if match["percent"] else top or None)
+        top = "100" if match["percent"] else match["top"] or "0"
+        return _Rating(float(match["value"].replace(",", ".")), float(top.replace(",", ".")) or None)
     if stars := len(re.findall("[★⭐*]", text)):
         return _Rating(stars + 0.5 * ("½" in text))
     word = re.sub(r"[ _]stars?$", "", text.lower())

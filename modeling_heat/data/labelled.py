@@ -1,5 +1,6 @@
 """A user's labelled file, or a Hub dataset, as examples."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from difflib import get_close_matches
@@ -56,7 +57,8 @@ def table_examples(table: Table, options: TableOptions) -> list[Example]:
         example = examples.setdefault(text.strip(), blank)
         if statement.aspect is None:
             continue
-        name = names.setdefault(aspect_key(statement.aspect), statement.aspect.strip().lower())
+        spelling = unicodedata.normalize("NFKC", statement.aspect).strip().lower()
+        name = names.setdefault(aspect_key(spelling).removesuffix("."), spelling.removesuffix(".") or spelling)
         terms = term_spans(statement._replace(text=example["text"])) if label else None
         earlier = stated.setdefault((example["text"], name, str(terms)), statement)
         if earlier.label != label:

@@ -123,7 +123,8 @@ def _review_column(table: Table, profiles: list[_Profile]) -> int:
         [profile for profile in profiles if names_text(profile.name)],
         profiles,
     )
-    candidates = next(filter(None, tiers), [])
+    if not (candidates := next(filter(None, tiers), [])):
+        raise HeatError(f"{table.name} has no column of text beside {', '.join(table.columns)}. Add one.")
     if len(candidates) == 1:
         return candidates[0].index
     raise HeatError(

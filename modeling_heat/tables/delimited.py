@@ -9,9 +9,9 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from ..errors import HeatError
-from .cells import is_figure
+from .cells import is_code, is_figure
 from .columns import names_text
-from .headers import HEAD_ROWS, are_names, from_grid
+from .headers import HEAD_ROWS, are_names, from_grid, is_common_name
 from .table import Layout, Row, Table
 from .text import MAX_LINE_CHARACTERS, Text
 
@@ -44,7 +44,8 @@ def read_text_table(text: Text, head: list[str], layout: Layout) -> Table:
     table = from_grid(text.name, lambda: enumerate((record.cells for record in records()), 1), layout)
     named = _DELIMITERS.get(delimiter, "none, so one column" if delimiter == _NO_DELIMITER else repr(delimiter))
     table.guesses.insert(0, f"Delimiter: {named} (--delimiter).")
-    if layout.quoting is None:
+    quotes_every_text = re.match(r'"\w+"', head[0])  # a program that quotes a plain name leaves no stray mark
+    if layout.quoting is None and not quotes_every_text:
         _check_quoting(table, records(), delimiter)
     return table
 
@@ -80,10 +81,13 @@ def _most_regular(head: list[str], candidates: Iterable[str]) -> str | None:
         for header, row in enumerate(rows[:10]):
             widths = Counter(map(len, rows[header:]))
             commonest = max(widths, key=lambda width: (widths[width], width == len(row)))
-            if len(row) > 1 and (len(row) == commonest or (any(map(names_text, row)) and are_names(row))):
+            is_header = any(map(names_text, row)) and are_names(row)
+            if len(row) > 1 and (len(row) == commonest or is_header):
                 prose = any(len(cell.split()) > 6 or cell.rstrip().endswith((".", "!")) for cell in row)
-                score = (widths[len(row)] / len(rows) - 0.5 * prose, len(row) * (delimiter != ","))
-                if score > best_score and (not prose or header == 0 or delimiter == "\t"):
+                score = (widths[len(row)] / len(rows) - 0.5 * prose + 0.5 * is_header, len(row) * (delimiter != ","))
+                if score > best_score and (
+                    not prose or header == 0 or delimiter == "\t" or any(map(is_common_name, row))
+                ):
                     best, best_score = delimiter, score
                 break
     return best
@@ -157,15 +161,17 @@ def _check_quoting(table: Table, records: Iterable[_Record], delimiter: str) -> 
 
 def _holds_rows(record: _Record, delimiter: str, width: int) -> bool:
     """Whether the record's first line, and half of its others, would pass for rows if quotation marks were text."""
-    first, *others = (line for line in record.lines if line.strip())
+    first, *others = (line.rstrip("\r\n") for line in record.lines if line.strip())
     lead = first.partition(delimiter)[0].strip()
-    between_cells = re.escape(delimiter) + ("" if delimiter == "\t" or f'{delimiter} "' in first else "(?! )")
+    # In a text, a blank follows a comma, or the line ends there: "Dear Jo,".
+    is_spaced = delimiter == "\t" or f'{delimiter} "' in first
+    between_cells = re.escape(delimiter) + ("" if is_spaced else "(?! |$)" if width == 2 else "(?! )")
 
     def is_row(line: str) -> bool:
         own_lead = line.partition(delimiter)[0].strip()
-        if is_figure(lead):
-            return delimiter in line and is_figure(own_lead)
+        if is_code(lead):
+            return delimiter in line and is_code(own_lead) and is_figure(own_lead) == is_figure(lead)
         same_kind = lead.startswith('"') or any(map(str.isdigit, lead)) == any(map(str.isdigit, own_lead))
         return same_kind and len(re.findall(between_cells, line)) >= width - 1
 
-    return first.count(delimiter) >= width - 1 and 2 * sum(map(is_row, others)) >= len(others)
+    return is_row(first) and 2 * sum(map(is_row, others)) >= len(others)

@@ -14,6 +14,7 @@ HEAD_ROWS = 200
 _COMMON_NAMES = {"id", "date", "timestamp", "rating", "score", "star", "name", "email", "title", "aspect", "label"}
 _SURVEY_MARK = re.compile(r'\{"ImportId":|Open-Ended Response$')  # Qualtrics and SurveyMonkey
 _MAX_QUESTION_ROWS = 3
+_FENCE = "```"  # around a table that was copied from Markdown
 
 
 def from_grid(name: str, grid: Rows, layout: Layout) -> Table:
@@ -51,7 +52,7 @@ def from_grid(name: str, grid: Rows, layout: Layout) -> Table:
         for number, cells in grid():
             # A wholly blank row is spacing. A lone "" is how programs write an empty text.
             holds_review = not all(map(is_blank, cells)) or (width == 1 and cells == [""])
-            if number >= first_row and holds_review and not is_header(cells):
+            if number >= first_row and holds_review and not is_header(cells) and cells != [_FENCE]:
                 yield number, (cells + [None] * width)[:width]
 
     columns: list[str] = []
@@ -85,6 +86,10 @@ def are_names(cells: list[Any]) -> bool:
     )
 
 
+def is_common_name(cell: Any) -> bool:
+    return name_key(str(cell)) in _COMMON_NAMES
+
+
 def _width(cells: list[Any]) -> int:
     """Up to the last that is filled."""
     return next((len(cells) - back for back, cell in enumerate(reversed(cells)) if not is_blank(cell)), 0)
@@ -107,7 +112,8 @@ def _find_header(head: list[Row]) -> int | None:
     for index, (number, cells) in enumerate(head[:10]):
         # Below a row as full as itself, "Feedback" is a value, unless a blank row sets the two apart.
         leads = index <= first_wide or filled[index] > max(filled[:index]) or number > head[index - 1][0] + 1
-        if leads and any(map(names_text, cells)) and is_wide(_width(cells)):
+        names_more = filled[index] > 1 and any(map(is_common_name, cells))  # though bare commas widen the rows
+        if leads and any(map(names_text, cells)) and (is_wide(_width(cells)) or names_more):
             return index
     cells = head[first_wide][1]
     if any(map(_heads, cells, _columns(head[first_wide + 1 :]))):
@@ -120,7 +126,7 @@ def _heads(name: Any, column: list[Any]) -> bool:
     """Whether a cell is plainly a name, and not one more of the values below it."""
     if is_blank(name) or is_figure(name):
         return False
-    if name_key(str(name)) in _COMMON_NAMES:
+    if is_common_name(name):
         return True
     kind = is_figure if is_code(name) else is_code
     return 2 * sum(map(kind, column)) > len(column) and word_count(str(name)) <= 30 and not _repeats(name, column)

@@ -82,45 +82,73 @@ def _records_in(name: str, document: Any) -> tuple[list[Any], str | None]:
     """A document's records, and where they were found if it is not simply a list of them."""
     if not isinstance(document, dict) or not document:
         return (document if isinstance(document, list) else [document]), None
+    if (records := _from_columns(document)) is not None:
+        return records, "saved column by column"
+    if all(map(is_code, document)):
+        return _with_keys(document), "one under each key"
+    collections = dict(_collections_in(document))
+    wordy = {path: items for path, items in collections.items() if any(map(_holds_prose, items))}
+    if any(names_text(key) and isinstance(value, str) for key, value in document.items()):
+        # It is a review itself, unless it is a product with its reviews.
+        collections = wordy = {path: items for path, items in wordy.items() if names_text(path.rpartition(".")[2])}
+    elif len(document) > 1 and _alike(document) and not wordy:
+        return _with_keys(document), "one under each key"
+    if len(candidates := wordy or collections) > 1:
+        raise HeatError(
+            f"{name} has several lists that could be the reviews: {', '.join(candidates)}. Save one list in a file."
+        )
+    for path, items in candidates.items():
+        return items, f"those in {path!r}"
+    return [document], "the whole file is one"
+
+
+def _from_columns(document: dict[str, Any]) -> list[dict[str, Any]] | None:
+    """The records of the forms that pandas saves: names and rows apart, or a list or a dict for each column."""
     values = list(document.values())
     if isinstance(document.get("columns"), list) and _rows_of(document.get("data"), len(document["columns"])):
-        return [dict(zip(map(str, document["columns"]), row, strict=True)) for row in document["data"]], "'data'"
+        return [dict(zip(map(str, document["columns"]), row, strict=True)) for row in document["data"]]
     if len(values) > 1 and isinstance(values[0], list) and _rows_of(values, len(values[0])) and _plain(values):
-        return [dict(zip(document, cells, strict=True)) for cells in zip(*values, strict=True)], "a list a column"
-    if any(names_text(key) and isinstance(value, str) for key, value in document.items()):
-        return [document], "the whole file is one"
-    keyed_by_id = all(map(is_code, document))
-    if not keyed_by_id and (lists := dict(_lists_in(document))):
-        wordy = {path: items for path, items in lists.items() if any(map(_holds_prose, items))} or lists
-        if len(wordy) > 1:
-            raise HeatError(
-                f"{name} has several lists that could be the reviews: {', '.join(wordy)}. Save one list in a file."
-            )
-        ((path, items),) = wordy.items()
-        return items, f"the list {path!r}"
+        return [dict(zip(document, cells, strict=True)) for cells in zip(*values, strict=True)]
+    if all(isinstance(value, dict) for value in values) and _plain([value.values() for value in values]):
+        keys = dict.fromkeys(chain.from_iterable(values))
+        by_row = all(map(is_code, keys)) or (len(values) > 1 and any(map(names_text, document)))
+        if by_row and not any(isinstance(cell, list) for value in values for cell in value.values()):
+            return [{column: document[column].get(key) for column in document} for key in keys]
+    return None
+
+
+def _alike(mapping: dict[str, Any]) -> bool:
+    """Whether its values are all texts, or all records with a field in common."""
+    values = list(mapping.values())
     if all(isinstance(value, dict) for value in values):
-        inner_keys = dict.fromkeys(chain.from_iterable(values))
-        if not keyed_by_id and (any(map(names_text, document)) or all(map(is_code, inner_keys))):  # pandas' default
-            return [{column: document[column].get(key) for column in document} for key in inner_keys], "by column"
-        if len(values) == 1 and not keyed_by_id:
-            return _records_in(name, values[0])
-        return [{unused_name("id", inner_keys): key, **record} for key, record in document.items()], "one a key"
-    if keyed_by_id or (len(values) > 1 and all(isinstance(value, str | None) for value in values)):
-        return [{"id": key, "text": value} for key, value in document.items()], "one a key"
-    return [document], "the whole file is one"
+        return bool(set(values[0]).intersection(*values))
+    return all(isinstance(value, str | None) for value in values)
+
+
+def _with_keys(mapping: dict[str, Any]) -> list[dict[str, Any]]:
+    records = [value if isinstance(value, dict) else {"text": value} for value in mapping.values()]
+    id_name = unused_name("id", chain.from_iterable(records))
+    return [{id_name: key, **record} for key, record in zip(mapping, records, strict=True)]
+
+
+def _collections_in(document: dict[str, Any], parents: tuple[str, ...] = ()) -> Iterator[tuple[str, list[Any]]]:
+    """The lists in it, and the dicts that are keyed by ids, with their dotted paths."""
+    for key, value in document.items():
+        if isinstance(value, list) and value:
+            yield ".".join((*parents, key)), value
+        elif isinstance(value, dict) and value and all(map(is_code, value)):
+            yield ".".join((*parents, key)), _with_keys(value)
+        elif isinstance(value, dict) and len(parents) < _MAX_DEPTH:
+            yield from _collections_in(value, (*parents, key))
 
 
 def _rows_of(rows: Any, width: int) -> bool:
     return isinstance(rows, list) and all(isinstance(row, list) and len(row) == width for row in rows)
 
 
-def _plain(columns: list[list[Any]]) -> bool:
+def _plain(columns: Iterable[Iterable[Any]]) -> bool:
     """Whether these are columns of cells, and not lists of records that happen to be equally long."""
     return any(not isinstance(cell, dict) for cells in columns for cell in cells)
-
-
-def _lists_in(document: dict[str, Any]) -> Iterator[tuple[str, list[Any]]]:
-    return ((path, value) for path, value in _flattened(document).items() if isinstance(value, list) and value)
 
 
 def _holds_prose(item: Any) -> bool:

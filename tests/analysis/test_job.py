@@ -1,17 +1,28 @@
 import errno
 import io
 import json
+import os
+import shutil
+import subprocess
 import sys
+from datetime import date
+from pathlib import Path
+from types import SimpleNamespace
 
 import openpyxl
 import pyarrow.parquet
 import pytest
+import torch
+from python_calamine import CalamineWorkbook
 
 from modeling_heat import analyze
+from modeling_heat.analysis.processes import Processes
 from modeling_heat.analysis.progress import Progress
+from modeling_heat.analysis.summary import Tally
+from modeling_heat.tables.reading import read_table
 
-from ..support import EXAMPLE, kill_when, launch_two_processes, read_csv, toy_rows, write_csv
-from ..tables.forms import FORMS, GRID
+from ..support import EXAMPLE, kill_when, launch_two_processes, read_csv, run_python, toy_rows, write_csv
+from ..tables.forms import EXPORTS, FORMS, GRID
 
 OURS = ["row", "aspect", "label", "score", "terms", "evidence", "note"]
 
@@ -150,3 +161,163 @@ def test_mistakes_are_named_before_anything_is_written(refusal, model, tmp_path,
     source = write_csv(tmp_path / "in.csv", GRID)
     assert message in refusal("analyze", source, "--model", model, "--output", "out.csv", *flags)
     assert list(tmp_path.iterdir()) == [source]
+
+
+def verdicts(path, *columns):
+    return [tuple(row[name] for name in ("row", *columns, "aspect", "label")) for row in read_csv(path)]
+
+
+def test_results_belong_to_the_bytes_that_were_judged(long_job, tmp_path):
+    flags, whole = long_job
+    original, *others = flags(tmp_path / "out")
+    source = Path(shutil.copy(original, tmp_path))
+    header, *lines = source.read_text().splitlines(keepends=True)
+    command = [sys.executable, "-m", "modeling_heat", "analyze", source, *others]
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, env={**os.environ, "OMP_NUM_THREADS": "1"}
+    ) as run:
+        assert any("Rows: 4,500" in line for line in run.stderr)
+        source.write_text("".join([header, *reversed(lines)]))
+        assert not (tmp_path / "out" / "out.csv").exists()
+        run.communicate()
+    assert same_files(tmp_path / "out", whole)
+
+
+def test_a_changed_input_starts_again(command, refusal, model, tmp_path, monkeypatch):
+    source = write_csv(tmp_path / "in.csv", [["text"], ["The soup is great."]])
+    flags = ["analyze", source, "--model", model, "--output", tmp_path / "out.csv"]
+    with monkeypatch.context() as patch:
+        patch.setattr(Progress, "read", lambda *_: Path(tmp_path).read_bytes())  # stops it once all is judged
+        refusal(*flags)
+    assert any(tmp_path.glob(".*/*/0.json.gz"))
+    write_csv(source, [["text"], ["The bill is awful."]])
+    assert "Going on" not in command(*flags).err
+    assert verdicts(tmp_path / "out.csv") == [("1", "price", "negative")]
+
+
+def test_each_text_column_is_judged_and_a_review_counts_once(model, tmp_path):
+    rows = [
+        ("liked", "disliked"),
+        ("The soup is great.", "The bread is awful."),
+        ("", "The waiter is poor."),
+        ("The pasta is lovely.", "a " * 100_001),
+    ]
+    source, output = write_csv(tmp_path / "in.csv", rows), tmp_path / "out.csv"
+    summary = analyze(source, output, model=model, text_column=["liked", "disliked"])
+    assert verdicts(output, "text_column") == [
+        ("1", "liked", "food", "positive"),
+        ("1", "disliked", "food", "negative"),
+        ("2", "disliked", "service", "negative"),
+        ("3", "liked", "food", "positive"),
+        ("3", "disliked", "", ""),
+    ]
+    assert "over 200,000" in read_csv(output)[-1]["note"]
+    assert (summary.rows, summary.judged, summary.mentions["food"]) == (3, 3, 2)
+
+
+def test_liked_and_disliked(command, tmp_path):
+    flags = ["--text_column", "positive", "--text_column", "negative", "--aspects", "staff,location"]
+    command("analyze", EXPORTS / "liked_disliked.json", *flags, "--output", tmp_path / "out.csv")
+    assert {("1", "staff", "negative"), ("3", "staff", "negative")} <= set(verdicts(tmp_path / "out.csv"))
+
+
+def test_garbled_text_is_judged_as_meant_and_kept_as_it_is(tmp_path):
+    clean = "The crème brûlée wasn’t good."
+    garbled = clean.encode().decode("cp1252")
+    analyze(write_csv(tmp_path / "in.csv", [["text"], [clean], [garbled]]), tmp_path / "out.csv", aspects=["food"])
+    meant, kept = read_csv(tmp_path / "out.csv")
+    assert kept["text"] == garbled and kept["label"] == meant["label"] != ""
+    assert all(kept[name] == meant[name].encode().decode("cp1252") for name in ("terms", "evidence"))
+
+
+def test_sheet_dates_ratings_and_ids_reach_the_tally(command, model, tmp_path, monkeypatch):
+    book, reviews = openpyxl.Workbook(), []
+    book.active.append(["Exported in May"])
+    sheet = book.create_sheet("Spring")
+    for row in [("Review ID", "text", "day", "stars", "shop"), ("x7", "The soup is great.", "03/04/2025", "4/5", "A")]:
+        sheet.append(row)
+    book.save(tmp_path / "in.xlsx")
+    add = Tally.add
+    monkeypatch.setattr(Tally, "add", lambda tally, review: (reviews.append(review), add(tally, review)))
+    flags = ["--sheet", "spring", "--date_column", "day", "--date_format", "%d/%m/%Y", "--rating_column", "stars"]
+    flags += ["--group_by", "shop", "--model", model, "--output", tmp_path / "out.csv"]
+    shown = command("analyze", tmp_path / "in.xlsx", *flags).err
+    assert [(review.id, review.day, review.rating, review.group) for review in reviews] == [
+        ("x7", date(2025, 4, 3), 4, "A")
+    ]
+    assert shown.index("Id: 'Review ID'") < shown.index("'4/5' is 4 of 5") < shown.index("Judging")
+
+
+def test_json_lines_are_strict_json(model, tmp_path):
+    source = tmp_path / "in.jsonl"
+    source.write_text('{"text": "The soup is great.", "a": NaN, "b": -Infinity, "c": [NaN, {"d": Infinity}]}')
+    analyze(source, tmp_path / "out.jsonl", model=model)
+    row = json.loads((tmp_path / "out.jsonl").read_text(), parse_constant=pytest.fail)
+    assert (row["a"], row["b"], row["c"]) == (None, "-inf", [None, {"d": "inf"}])
+
+
+def test_xlsx_keeps_what_excel_would_change(refusal, model, tmp_path):
+    row = {"text": "The soup is great _x0041_ _x005F_\r\n\x01", "born": date(1850, 5, 1), "seen": date(2025, 5, 1)}
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist([row]), tmp_path / "in.parquet")
+    analyze(tmp_path / "in.parquet", tmp_path / "out.xlsx", model=model)
+    _, cells = CalamineWorkbook.from_path(tmp_path / "out.xlsx").get_sheet_by_index(0).to_python()
+    assert cells[:3] == [row["text"], "1850-05-01", row["seen"]]
+    assert next(read_table(tmp_path / "out.xlsx").cells(0)) == row["text"]
+    source = write_csv(tmp_path / "in.csv", [["text"], ["Nice " + "👍" * 17_000]])
+    assert "34,005 characters" in refusal("analyze", source, "--model", "absent", "--output", tmp_path / "long.xlsx")
+
+
+def test_a_wrong_column_is_refused_before_a_model_is_looked_for(refusal, tmp_path):
+    flags = ["analyze", write_csv(tmp_path / "in.csv", GRID), "--model", "absent", "--output", tmp_path / "out.csv"]
+    for flag in ("--text_column", "--rating_column", "--id_column", "--date_column"):
+        assert "has no column 'nope'" in refusal(*flags, flag, "nope")
+
+
+def test_no_torch_is_imported(command, model, tmp_path):
+    command("export", "--model", model, "--output_dir", tmp_path / "onnx")
+    code = "import sys, modeling_heat as m; m.analyze(*sys.argv[1:3], report=sys.argv[3], model=sys.argv[4])\n"
+    code += "print({'torch', 'transformers', 'accelerate', 'datasets'} & set(sys.modules))"
+    files = [write_csv(tmp_path / "in.csv", GRID), tmp_path / "out.csv", tmp_path / "report.html", tmp_path / "onnx"]
+    assert run_python("-c", code, *files).stdout.strip() == "set()"
+
+
+def test_aspects_from_a_file(command, refusal, model, tmp_path):
+    (tmp_path / "aspects.txt").write_text("# mine\nService\nfood\n")
+    flags = ["analyze", write_csv(tmp_path / "in.csv", GRID[:2]), "--model", model, "--output", tmp_path / "out.csv"]
+    assert "Give one of them" in refusal(*flags, "--aspects_file", tmp_path / "aspects.txt", "--discover")
+    command(*flags, "--aspects_file", tmp_path / "aspects.txt")
+    assert verdicts(tmp_path / "out.csv") == [("1", "Service", "negative"), ("1", "food", "positive")]
+
+
+def test_a_restricting_licence_is_named(command, model, tmp_path):
+    folder = Path(shutil.copytree(model, tmp_path / "model"))
+    flags = ["analyze", write_csv(tmp_path / "in.csv", GRID), "--model", folder, "--overwrite"]
+    flags += ["--output", tmp_path / "out.csv", "--report", tmp_path / "report.html"]
+    assert "commercial" not in command(*flags).err
+    (folder / "training_run.json").write_text(json.dumps({"corpora": ["semeval2014", "mams"]}))
+    shown = command(*flags).err
+    assert all("SemEval-2014" in text and "non-commercial" in text for text in (shown, flags[-1].read_text("utf-8")))
+
+
+def test_the_models_own_aspects_are_said_to_fit_badly_only_when_they_do(model, tmp_path):
+    def warnings(texts, **options):
+        source = write_csv(tmp_path / "in.csv", [["text"], *([text] for text in texts)])
+        return " ".join(analyze(source, tmp_path / "out.csv", model=model, overwrite=True, **options).warnings)
+
+    texts = ["The soup is great.", "The bill is poor."]
+    assert "--discover" not in warnings(texts)
+    assert "2 of 2 reviews mention none of them. Use --discover" in warnings(texts, mention_threshold=1)
+    assert "--discover" not in warnings(texts, mention_threshold=1, aspects=["food"])
+
+
+@pytest.mark.parametrize(
+    ("asked", "exported", "expected"),
+    [(None, False, "cuda:1"), ("cuda", False, "cuda:1"), ("cuda:3", False, "cuda:3"), (None, True, "cpu")],
+)
+def test_each_process_of_a_simulated_gpu_launch_gets_its_device(asked, exported, expected, model, monkeypatch):
+    state = SimpleNamespace(process_index=1, num_processes=2, device=torch.device("cuda:1"))
+    monkeypatch.setenv("WORLD_SIZE", "2")
+    monkeypatch.setattr("accelerate.PartialState", lambda cpu: state)
+    monkeypatch.setattr("modeling_heat.onnx_backend.has_cuda", lambda: False)
+    backend = "onnx" if exported else None
+    assert Processes.join(asked, backend).device_for(model, backend) == expected

@@ -1,6 +1,7 @@
 """One table, saved in the many ways that people save it."""
 
 import json
+from pathlib import Path
 
 import openpyxl
 import pyarrow
@@ -8,6 +9,7 @@ import pyarrow.parquet
 
 from ..support import write_csv
 
+EXPORTS = Path(__file__).with_name("exports")
 HEADER = ["id", "review", "branch"]
 ROWS = [
     ["007", "The soup is great, but the waiter is awful.", "Nord"],
