@@ -44,8 +44,7 @@ def read_text_table(text: Text, head: list[str], layout: Layout) -> Table:
     table = from_grid(text.name, lambda: enumerate((record.cells for record in records()), 1), layout)
     named = _DELIMITERS.get(delimiter, "none, so one column" if delimiter == _NO_DELIMITER else repr(delimiter))
     table.guesses.insert(0, f"Delimiter: {named} (--delimiter).")
-    quotes_every_text = re.match(r'"\w+"', head[0])  # a program that quotes a plain name leaves no stray mark
-    if layout.quoting is None and not quotes_every_text:
+    if layout.quoting is None:
         _check_quoting(table, records(), delimiter)
     return table
 
@@ -162,13 +161,17 @@ def _check_quoting(table: Table, records: Iterable[_Record], delimiter: str) -> 
 def _holds_rows(record: _Record, delimiter: str, width: int) -> bool:
     """Whether the record's first line, and half of its others, would pass for rows if quotation marks were text."""
     first, *others = (line.rstrip("\r\n") for line in record.lines if line.strip())
-    lead = first.partition(delimiter)[0].strip()
+
+    def lead_of(line: str) -> str:
+        return re.sub('^"([^"]+)"$', r"\1", line.partition(delimiter)[0].strip())
+
+    lead = lead_of(first)
     # In a text, a blank follows a comma, or the line ends there: "Dear Jo,".
-    is_spaced = delimiter == "\t" or f'{delimiter} "' in first
+    is_spaced = delimiter not in ",;" or f'{delimiter} "' in first
     between_cells = re.escape(delimiter) + ("" if is_spaced else "(?! |$)" if width == 2 else "(?! )")
 
     def is_row(line: str) -> bool:
-        own_lead = line.partition(delimiter)[0].strip()
+        own_lead = lead_of(line)
         if is_code(lead):
             return delimiter in line and is_code(own_lead) and is_figure(own_lead) == is_figure(lead)
         same_kind = lead.startswith('"') or any(map(str.isdigit, lead)) == any(map(str.isdigit, own_lead))

@@ -153,7 +153,8 @@ def _describes(header: list[Any], cells: list[Any], below: list[Row]) -> bool:
     coded = [(name, cell, rest) for name, cell, rest in columns if 2 * sum(map(is_code, rest)) > len(rest)]
     if not coded or any(not is_blank(cell) and is_code(cell) for _, cell, _ in coded):
         return False
-    words = [(name, str(cell)) for name, cell, rest in coded if not is_blank(cell) and not _repeats(cell, rest)]
+    odd = [(name, str(cell)) for name, cell, rest in coded if not is_blank(cell) and not _repeats(cell, rest)]
+    words = [(name, cell) for name, cell in odd if not re.match(r"\W*\d", cell)]
     echoes_name = any(name_key(cell) == name_key(str(name)) for name, cell in words)
     asks = any(str(cell).rstrip().endswith(("?", ":")) for cell in cells)
     under_merged_cell = any(is_blank(name) and not is_blank(cell) for name, cell in zip(header, cells, strict=False))

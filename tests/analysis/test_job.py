@@ -260,7 +260,7 @@ def test_xlsx_keeps_what_excel_would_change(refusal, model, tmp_path):
     row = {"text": "The soup is great _x0041_ _x005F_\r\n\x01", "born": date(1850, 5, 1), "seen": date(2025, 5, 1)}
     pyarrow.parquet.write_table(pyarrow.Table.from_pylist([row]), tmp_path / "in.parquet")
     analyze(tmp_path / "in.parquet", tmp_path / "out.xlsx", model=model)
-    _, cells = CalamineWorkbook.from_path(tmp_path / "out.xlsx").get_sheet_by_index(0).to_python()
+    cells = CalamineWorkbook.from_path(tmp_path / "out.xlsx").get_sheet_by_index(0).to_python()[1]
     assert cells[:3] == [row["text"], "1850-05-01", row["seen"]]
     assert next(read_table(tmp_path / "out.xlsx").cells(0)) == row["text"]
     source = write_csv(tmp_path / "in.csv", [["text"], ["Nice " + "👍" * 17_000]])
