@@ -1,11 +1,10 @@
 """Warnings about the model: its language, its licence, and how well its own aspects fit the reviews."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..hub.record import licence_notice
 from .review import Review
 
 if TYPE_CHECKING:
@@ -24,7 +23,9 @@ def model_warnings(predictor: "Predictor", texts: Sequence[str]) -> list[str]:
         )
     if not settings.detects_mentions:
         warnings.append("This model does not detect mentions, so every review has a label for every aspect.")
-    return warnings + licence_warnings(predictor.folder)
+    if licence := licence_notice(predictor.folder):
+        warnings.append(licence)
+    return warnings
 
 
 def foreign_share(texts: Sequence[str], language: str) -> float:
@@ -43,20 +44,6 @@ def foreign_share(texts: Sequence[str], language: str) -> float:
         if tag != "un":
             found.append(code(tag))
     return sum(tag != code(language) for tag in found) / max(1, len(found))
-
-
-def licence_warnings(folder: Path) -> list[str]:
-    """The corpora behind a model whose licences may not allow its use at work."""
-    from ..checkpoint import RUN_FILE
-    from ..data.corpora import CREDITS
-
-    record = folder / RUN_FILE
-    corpora = json.loads(record.read_bytes()).get("corpora", []) if record.is_file() else []
-    titles: dict[str, list[str]] = {}
-    for credit in (CREDITS[name] for name in corpora if name in CREDITS):
-        if credit.license == "other" or "-nc" in credit.license:
-            titles.setdefault(credit.terms, []).append(credit.title)
-    return [f"This model learned from {', '.join(names)}. Licence: {terms}." for terms, names in titles.items()]
 
 
 @dataclass

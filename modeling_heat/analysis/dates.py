@@ -16,6 +16,7 @@ _NUMBER = re.compile(r"\d+([.,]\d+)?")
 _EXCEL_ZERO, _UNIX_ZERO = date(1899, 12, 30), date(1970, 1, 1)
 _EXCEL_DAYS = range(20_000, 80_000)  # 1954 to 2119
 _UNIX_SECONDS = range(10**8, 10**10)  # 1973 to 2286
+_BLANK_SHARE = 0.2
 _FIX = "Give --date_format, such as %d/%m/%Y or %m/%d/%Y."
 
 
@@ -24,9 +25,10 @@ class DateReader:
         """Settle the order of day and month from the whole column, or refuse."""
         self.date_format, self.day_first = date_format, False
         day_first = month_first = either = example = unreadable = None
-        filled = unread = 0
+        filled = unread = blank = 0
         for cell in cells:
             if is_blank(cell):
+                blank += 1
                 continue
             filled += 1
             if self(cell) is None:
@@ -56,6 +58,8 @@ class DateReader:
         self.described = f"Dates: {preview(example)} is {self(example):%d %B %Y} (--date_format)."
         missed = f"Reviews with no readable date, such as {preview(unreadable)}, are not in the trend: {unread:,}."
         self.warnings = [missed] if unread else []
+        if blank > _BLANK_SHARE * (filled + blank):
+            self.warnings.append(f"Reviews without a date are not in the trend: {blank:,}.")
 
     def __call__(self, cell: Any) -> date | None:
         if isinstance(cell, date):

@@ -31,6 +31,10 @@ def test_what_is_no_date_is_counted(cell):
     assert reader(cell) is None and repr(cell) in reader.warnings[0]
 
 
+def test_many_missing_dates_are_counted():
+    assert DateReader([None, "", "2023-03-05"], "", None).warnings[0].endswith("not in the trend: 2.")
+
+
 def test_a_date_format_settles_the_order_whatever_stands_beside_the_date():
     cells = ["Mon 06/01/2025", "03/02/2025 10:15"]
     with pytest.raises(HeatError, match="--date_format"):

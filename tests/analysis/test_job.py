@@ -15,10 +15,11 @@ import pytest
 import torch
 from python_calamine import CalamineWorkbook
 
-from modeling_heat import analyze
+from modeling_heat import Predictor, analyze
 from modeling_heat.analysis.processes import Processes
 from modeling_heat.analysis.progress import Progress
 from modeling_heat.analysis.summary import Tally
+from modeling_heat.aspects_file import read_aspects_file
 from modeling_heat.tables.reading import read_table
 
 from ..support import EXAMPLE, kill_when, launch_two_processes, read_csv, run_python, toy_rows, write_csv
@@ -321,3 +322,55 @@ def test_each_process_of_a_simulated_gpu_launch_gets_its_device(asked, exported,
     monkeypatch.setattr("modeling_heat.onnx_backend.has_cuda", lambda: False)
     backend = "onnx" if exported else None
     assert Processes.join(asked, backend).device_for(model, backend) == expected
+
+
+def test_opinions_get_a_row_each(refusal, model, tmp_path, monkeypatch):
+    cell = "CafÃ© soup great, pasta cold. Never again."
+    flags = ["--model", model, "--output", tmp_path / "out.csv", "--opinions", tmp_path / "opinions.jsonl"]
+    source = write_csv(tmp_path / "in.csv", [["text"], [cell]])
+    assert "cannot extract opinions" in refusal("analyze", source, *flags)
+
+    def span(words):
+        start = cell.replace("Ã©", "é").index(words)
+        return {"text": words, "start": start, "end": start + len(words), "score": 1.0}
+
+    said = [("soup", "great", "positive"), ("pasta", "cold", "negative"), (None, "Never again", "negative")]
+    opinions = [
+        {"term": term and span(term), "opinion": span(words), "label": label, "score": 0.5}
+        for term, words, label in said
+    ]
+    predictor = Predictor.load(model)
+    predictor.settings = predictor.settings._replace(extracts_opinions=True)
+    (food,) = Predictor.load(model)("The soup is great.", ["food"])
+    predictor.read = lambda texts, *_, **__: [([food | {"opinions": opinions[:2]}], opinions)] * len(texts)
+    monkeypatch.setattr(Predictor, "load", lambda *_, **__: predictor)
+    analyze(source, tmp_path / "out.csv", opinions=tmp_path / "opinions.jsonl", aspects=["food"])
+    rows = list(map(json.loads, (tmp_path / "opinions.jsonl").read_text("utf-8").splitlines()))
+    assert [(row["term"], row["opinion"], row["label"]) for row in rows] == said
+    assert [row["aspect"] for row in rows] == ["food", "food", None]
+    assert all(row["text"][row["opinion_start"] : row["opinion_end"]] == row["opinion"] for row in rows)
+
+
+def test_what_is_discovered_is_shown_asked_and_kept_for_editing(command, refusal, model, tmp_path, monkeypatch):
+    def discover(texts, count=15, model=None):
+        return [{"name": "service", "hints": [], "share": 0.5, "examples": list(texts)[:1]}][:count]
+
+    monkeypatch.setitem(sys.modules, "modeling_heat.analysis.discovery", SimpleNamespace(discover=discover))
+    source, kept = write_csv(tmp_path / "in.csv", GRID[:2]), tmp_path / "out.aspects.txt"
+    flags = ["analyze", source, "--model", model, "--output", tmp_path / "out.csv"]
+    assert "service (50%)" in command(*flags, "--discover").err
+    assert verdicts(tmp_path / "out.csv") == [("1", "service", "negative")] and GRID[1][1] in kept.read_text()
+    kept.write_text("food")
+    (tmp_path / "out.csv").unlink()
+    assert "out.aspects.txt already exists" in refusal(*flags, "--discover")
+    assert "already exists" in refusal("discover", source, "--output", kept) and kept.read_text() == "food"
+    shown = command("discover", source, "--model", model, "--output", kept, "--overwrite")
+    assert "Text: 'review'" in shown.err and "service" in shown.out
+    assert read_aspects_file(kept) == [{"name": "service", "hints": []}]
+
+
+def test_findings_come_first(command, model, tmp_path):
+    source = write_csv(tmp_path / "in.csv", [["text"], *[["The waiter is awful."]] * 6])
+    findings = analyze(source, tmp_path / "a.csv", model=model).findings
+    shown = command("analyze", source, "--model", model, "--output", tmp_path / "b.csv").out
+    assert findings and shown.splitlines()[: len(findings)] == findings
