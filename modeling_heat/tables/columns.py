@@ -75,6 +75,12 @@ class _Profile:
         return len(self.values) < _MANY_VALUES and 2 * len(self.values) <= self.worded
 
     @property
+    def holds_names(self) -> bool:
+        """Whether it is written As Products And Places Are."""
+        words = [word for value in self.values for word in value.split() if not word.isupper()]
+        return 2 * self.sentences < self.worded and 3 * sum(word[0].isupper() for word in words) > 2 * len(words)
+
+    @property
     def holds_text(self) -> bool:
         """However terse, so long as it is no choice from a list."""
         listed = self.words <= 1.2 * self.worded and (
@@ -110,7 +116,7 @@ def text_columns(
 def _review_column(table: Table, profiles: list[_Profile]) -> int:
     eligible = [profile for profile in profiles if profile.holds_text and not profile.aside]
     prose = [profile for profile in eligible if profile.holds_prose]
-    varied_prose = [profile for profile in prose if not profile.repetitive]
+    varied_prose = [profile for profile in prose if not (profile.repetitive or profile.holds_names)]
     # Among a form's questions, a word such as "feedback" in one does not make the answers to the others less.
     questions = sum(word_count(profile.name) > 4 or "?" in profile.name for profile in varied_prose) > 1
     tiers = (

@@ -157,6 +157,7 @@ def _describes(header: list[Any], cells: list[Any], below: list[Row]) -> bool:
     words = [(name, cell) for name, cell in odd if not re.match(r"\W*\d", cell)]
     echoes_name = any(name_key(cell) == name_key(str(name)) for name, cell in words)
     asks = any(str(cell).rstrip().endswith(("?", ":")) for cell in cells)
-    under_merged_cell = any(is_blank(name) and not is_blank(cell) for name, cell in zip(header, cells, strict=False))
+    beneath = zip(header[: _width(header)], cells, strict=False)
+    under_merged_cell = are_names(cells) and any(is_blank(name) and not is_blank(cell) for name, cell in beneath)
     different_words = {cell.casefold() for _, cell in words if len(cell) > len("n/a")}
     return echoes_name or len(different_words) > 1 or (asks and bool(different_words)) or under_merged_cell

@@ -8,6 +8,7 @@ from typing import Any
 from ..errors import HeatError
 from .cells import is_code, unused_name, word_count
 from .columns import names_text
+from .headers import is_common_name
 from .snapshot import Snapshot
 from .table import MAX_COLUMNS, Table
 from .text import Text
@@ -91,7 +92,7 @@ def _records_in(name: str, document: Any) -> tuple[list[Any], str | None]:
     if any(names_text(key) and isinstance(value, str) for key, value in document.items()):
         # It is a review itself, unless it is a product with its reviews.
         collections = wordy = {path: items for path, items in wordy.items() if names_text(path.rpartition(".")[2])}
-    elif len(document) > 1 and _alike(document) and not wordy:
+    elif len(document) > 1 and _alike(document) and not wordy and not any(map(is_common_name, document)):
         return _with_keys(document), "one under each key"
     if len(candidates := wordy or collections) > 1:
         raise HeatError(

@@ -127,6 +127,8 @@ def test_dates_of_exports(name, column, days):
         '```\nid,review\n1,"{0}"\n2,"{1}"\n```\n',
         "Timestamp;Tell us more about your stay with us!\n1/2/2024 9:01;{0}\n1/3/2024 9:02;{1}\n",
         'Export of 1 May\nTimestamp,Tell us more about your stay with us.\n1/2/2024 9:01,"{0}"\n1/3/2024 9:02,"{1}"\n',
+        'id,review,\n,"{0}",x\n2,"{1}",\n',
+        'item,notes\nAcme Wireless Headphones X2,"{0}"\nBeta Smart Watch Pro,"{1}"\n',
         'R_1,"{0}"\nR_2,"{1}"\n',
     ],
 )
