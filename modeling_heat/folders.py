@@ -37,10 +37,9 @@ def model_folder(model: ModelName, revision: str | None = None) -> Path:
 def _download(name: str, revision: str | None) -> Path:
     from huggingface_hub import snapshot_download
 
+    wanted = ["*.json", "*.safetensors", "model.onnx"]
     try:
-        return Path(
-            snapshot_download(name, revision=revision, allow_patterns=["*.json", "*.safetensors", "model.onnx"])
-        )
+        return Path(snapshot_download(name, revision=revision, allow_patterns=wanted, ignore_patterns="*/*"))
     except Exception as error:  # the client's network errors share no base class with its others
         raise CheckpointError(
             f"{name} is not a folder here, and the Hub did not provide it ({str(error).splitlines()[0]}). "

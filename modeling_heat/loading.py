@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from .checkpoint import ONNX_FILE, copy_code
+from .checkpoint import ONNX_FILE, copy_code, copy_record
 from .errors import CheckpointError, HeatError
 from .folders import BACKENDS, STARTER, ModelName, model_folder
 from .onnx_backend import OnnxBackend, read_parts
@@ -177,12 +177,13 @@ class OnnxModel:
     def backend(self) -> Any:
         return self.predictor.backend
 
-    def save_pretrained(self, folder: Path) -> None:
+    def save_pretrained(self, folder: Path, max_shard_size: Any = None) -> None:
         if not (graph := self.predictor.folder / ONNX_FILE).is_file():
             raise HeatError("This model was exported on the spot. To keep an export, run `heat-absa export`.")
         self.config.save_pretrained(folder)
         (folder / ONNX_FILE).write_bytes(graph.read_bytes())
         copy_code(folder, "onnx_backend")
+        copy_record(self.predictor.folder, folder)
 
 
 def load(

@@ -1,13 +1,12 @@
 """The predictor as a transformers pipeline."""
 
 import os
-from pathlib import Path
 from typing import Any
 
 import torch
 from transformers import Pipeline
 
-from .checkpoint import RUN_FILE, replacing_folder
+from .checkpoint import replacing_folder
 from .configuration_heat import TASK
 from .errors import HeatError
 from .predictor import BasePredictor
@@ -15,6 +14,7 @@ from .questions import read_aspects
 from .settings import ModelSettings
 from .tokenization_heat import HeatTokenizer
 from .torch_backend import TorchBackend
+from .upload import push_saved
 
 
 class AspectSentimentPipeline(Pipeline):
@@ -75,6 +75,7 @@ class AspectSentimentPipeline(Pipeline):
         with replacing_folder(save_directory) as folder:
             self.model.save_pretrained(folder, **kwargs)
             self.tokenizer.save_pretrained(folder)
-            source = self.model.name_or_path
-            if source and (record := Path(source, RUN_FILE)).is_file():  # the data's licence follows the weights
-                (folder / RUN_FILE).write_bytes(record.read_bytes())
+
+    def push_to_hub(self, repo_id: str, **options: Any) -> Any:
+        """Upload a complete folder. The options are those of transformers."""
+        return push_saved(self.save_pretrained, repo_id, **options)

@@ -89,11 +89,14 @@ def trained(tmp_path_factory, toy_file, encoders):
     tuned = ["--recipe", "accurate", "--frozen_layers", 0, "--encoder_learning_rate", 0.003, "--learning_rate", 0.01]
     tuned += ["--bf16", "false", "--num_train_epochs", 3]
     thorough = ["--num_train_epochs", 20, "--learning_rate", 0.02, "--eval_strategy", "no", "--save_strategy", "no"]
+    matched = ["--set", "aspect_attention=matched", "--set", "aspect_encoding=encoder", "--set", "reads_context=true"]
+    matched += ["--set", "extracts_opinions=true"]
     kinds = {
         "static": ["--recipe", "fast", "--static_vectors", "random", "--set", "projection_size=16", *thorough],
         "paper": ["--recipe", "paper", "--static_vectors", "random", "--num_train_epochs", 2],
         "contextual": [*tuned, "--encoder", encoders["roberta"]],
         "joined": [*tuned, "--encoder", encoders["bert"], "--static_vectors", "random", "--set", "freeze_encoder=true"],
+        "matched": [*tuned, "--encoder", encoders["bert"], *matched],
         "multilingual": [*tuned, "--encoder", encoders["xlm-roberta"], "--set", "aspect_encoding=table"],
     }
     root = tmp_path_factory.mktemp("models")

@@ -2,6 +2,8 @@ import json
 import os
 import shutil
 import signal
+from pathlib import Path
+from unittest import mock
 
 import pytest
 import torch
@@ -9,8 +11,9 @@ from safetensors.torch import load_file, save_file
 from transformers import AutoModel
 
 from modeling_heat import HeatError, Predictor, load
+from modeling_heat.checkpoint import replacing_folder
 
-from .support import EXAMPLE, ROOT, approximately
+from .support import EXAMPLE, ROOT, approximately, random_model, run_python
 
 FIXTURES = ROOT / "tests" / "fixtures"
 
@@ -89,13 +92,46 @@ def test_a_killed_save_leaves_the_previous_model(folder, trained):
             os._exit(1)
     assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGKILL
     assert contents(folder) == before
+    assert len(list(folder.parent.glob(".model.saving-*"))) == 1
+    load(folder).save_pretrained(folder)
+    assert [path.name for path in folder.parent.iterdir()] == ["model"]
+
+
+def test_a_save_leaves_one_that_is_under_way_alone(folder):
+    save = f"from modeling_heat.checkpoint import *\nwith replacing_folder({str(folder)!r}) as f: (f / 'b').touch()"
+    with replacing_folder(folder) as staged:
+        (staged / "a").touch()
+        run_python("-c", save)
+    assert {"a", "b"} < contents(folder).keys()
+
+
+def test_saving_needs_no_is_mount(folder, tmp_path, monkeypatch):
+    """On Windows it raises, until Python 3.12."""
+    monkeypatch.setattr(Path, "is_mount", mock.Mock(side_effect=NotImplementedError))
+    load(folder).save_pretrained(tmp_path / "copy")
+    assert contents(tmp_path / "copy")["model.safetensors"] == contents(folder)["model.safetensors"]
+
+
+def test_another_model_takes_the_card_record_and_code_of_the_one_before(folder):
+    (folder / "onnx_backend.py").write_text("left by an export")
+    random_model().save_pretrained(folder)
+    assert not {"README.md", "training_run.json", "onnx_backend.py"} & contents(folder).keys()
+
+
+def test_the_same_model_keeps_its_edited_card(folder):
+    with (folder / "README.md").open("a") as card:
+        card.write("My own notes.")
+    before = contents(folder)
+    load(folder).save_pretrained(folder)
+    assert all(contents(folder)[name] == before[name] for name in ("README.md", "training_run.json"))
 
 
 def test_saving_keeps_the_users_other_files(folder, trained):
     (folder / "notes").mkdir()
     (folder / "notes" / "mine.txt").write_text("keep")
+    (folder / "README.md").write_text("A project's own page, on\n- heat\n")
     (folder / "model.onnx").write_text("the graph of the model that is replaced")
     load(trained("paper")).save_pretrained(folder)
     assert (folder / "model.safetensors").stat().st_mode == (folder / "notes" / "mine.txt").stat().st_mode
-    assert (folder / "notes" / "mine.txt").read_text() == "keep"
+    assert (folder / "notes" / "mine.txt").read_text() == "keep" and (folder / "README.md").exists()
     assert load(folder).model.config.aspect_attention == "bernoulli"

@@ -1,14 +1,13 @@
 """Exporting a checkpoint to a folder for ONNX Runtime, checked against PyTorch before it is kept."""
 
 import os
-import shutil
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import onnx
 
-from ..checkpoint import ONNX_FILE, RUN_FILE, copy_code, replacing_folder
+from ..checkpoint import ONNX_FILE, copy_code, copy_record, replacing_folder
 from ..errors import HeatError
 from ..folders import ModelName, model_folder
 from ..loading import load
@@ -91,6 +90,5 @@ def export(
         copy_code(folder, "onnx_backend")
         absa.model.config.save_pretrained(folder)
         absa.tokenizer.save_pretrained(folder)
-        if (source / RUN_FILE).is_file():
-            shutil.copyfile(source / RUN_FILE, folder / RUN_FILE)
+        copy_record(source, folder)
     return check

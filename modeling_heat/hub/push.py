@@ -10,9 +10,9 @@ from typing import NamedTuple
 from huggingface_hub import CommitOperationAdd, HfApi, get_token
 from huggingface_hub.utils import HFValidationError, validate_repo_id
 
-from ..checkpoint import RUN_FILE, copy_code
+from ..checkpoint import CARD_FILE, ONNX_FILE, RUN_FILE, copy_code
 from ..errors import HeatError
-from ..loading import ONNX_FILE, ModelName, load, model_folder
+from ..folders import ModelName, model_folder
 from .card import PLACEHOLDER, write_card
 
 # Only these leave the machine, whatever else the folder holds.
@@ -57,7 +57,7 @@ class Destination:
             if self.revision not in (None, "main") and not exposed:
                 api.create_branch(repo_id, branch=str(self.revision), exist_ok=True)
             # This asks how a file would be uploaded, which needs write access and uploads nothing.
-            api.preupload_lfs_files(repo_id, [CommitOperationAdd("README.md", b"-")], revision=self.revision)
+            api.preupload_lfs_files(repo_id, [CommitOperationAdd(CARD_FILE, b"-")], revision=self.revision)
         except Exception as error:  # the client's network errors share no base class with its others
             refused = getattr(getattr(error, "response", None), "status_code", None) in (401, 403)
             fix = "Use a token with write permission there." if refused else "Check the name and the connection."
@@ -70,19 +70,18 @@ class Destination:
 
     def upload(self, model: ModelName) -> Pushed:
         source = model_folder(model)
+        from ..loading import load
+        from ..upload import commit_folder
+
         load(source, device="cpu")  # a damaged model must not go up
         api = self.prepare()
         with tempfile.TemporaryDirectory() as scratch:
             _stage(source, Path(scratch), self.repo_id)
-            files = sorted(Path(scratch).iterdir())
-            sizes = {file.name: file.stat().st_size for file in files}
+            sizes = {file.name: file.stat().st_size for file in sorted(Path(scratch).iterdir())}
             if self.dry_run:
                 return Pushed(sizes, None)
             try:
-                operations = [CommitOperationAdd(file.name, file) for file in files]
-                commit = api.create_commit(
-                    self.repo_id, operations, commit_message="Upload model", revision=self.revision
-                )
+                commit = commit_folder(api, Path(scratch), self.repo_id, self.revision, commit_message="Upload model")
             except Exception as error:
                 retry = ["heat-absa", "push", "--model", str(model or source), "--repo_id", self.repo_id]
                 retry += ["--private"] * self.private + (["--revision", self.revision] if self.revision else [])
@@ -93,7 +92,8 @@ class Destination:
 
 
 def _reason(error: Exception) -> str:
-    return next((line.strip() for line in str(error).splitlines() if line.strip()), type(error).__name__)
+    """The Hub's own words, where it gave any. For a card that it refuses, they take several lines."""
+    return " ".join((getattr(error, "server_message", None) or str(error)).split()) or type(error).__name__
 
 
 def _stage(source: Path, folder: Path, repo_id: str) -> None:
@@ -103,7 +103,7 @@ def _stage(source: Path, folder: Path, repo_id: str) -> None:
     copy_code(folder)
     if (folder / ONNX_FILE).is_file():
         copy_code(folder, "onnx_backend")
-    if (card := source / "README.md").is_file():  # the user may have edited it
+    if (card := source / CARD_FILE).is_file():  # the user may have edited it
         text = card.read_text(encoding="utf-8").replace(PLACEHOLDER, repo_id)
         text = text.replace(f"name: {PLACEHOLDER.partition('/')[2]}\n", f"name: {repo_id.rpartition('/')[2]}\n")
         (folder / card.name).write_text(text, encoding="utf-8")

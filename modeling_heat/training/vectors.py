@@ -1,8 +1,10 @@
 """Static token vectors and their tokenizers: from a Hub model's table, from a text file, or random."""
 
 import gzip
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -34,7 +36,10 @@ def is_file(source: str) -> bool:
 def load_pretrained(loader: Any, name: str, **kwargs: Any) -> Any:
     try:
         return loader.from_pretrained(name, **kwargs)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, ImportError) as error:
+        if re.search("tiktoken|sentencepiece", str(error), re.IGNORECASE) and not find_spec("sentencepiece"):
+            # transformers tries tiktoken last, and so asks for that.
+            raise HeatError(f"The tokenizer of {name} needs more: pip install sentencepiece protobuf") from error
         raise HeatError(
             f"Could not load {name!r}: {str(error).splitlines()[0]} Give a Hub id that can be reached, or a folder."
         ) from error

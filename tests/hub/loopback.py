@@ -7,6 +7,8 @@ import re
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlparse
 
+import yaml
+
 TOKEN = "hf_write"
 COMMIT = "a" * 40
 
@@ -40,6 +42,9 @@ class Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         hub.requests.append(path)
         if path == "/api/validate-yaml":
+            language = next(yaml.safe_load_all(json.loads(body)["content"].partition("\n---")[0])).get("language")
+            if language and not re.fullmatch("[a-z]{2,3}|code|multilingual", language):
+                return self.reply({"errors": [{"message": f'"language" with value "{language}" is not valid.'}]}, 400)
             return self.reply({})
         if self.headers.get("Authorization") != f"Bearer {TOKEN}":
             return self.reply({"error": "This token may only read."}, 403)
@@ -59,6 +64,8 @@ class Handler(BaseHTTPRequestHandler):
             for line in map(json.loads, body.splitlines()):
                 if line["key"] == "file":
                     hub.files[repo][line["value"]["path"]] = base64.b64decode(line["value"]["content"])
+                elif line["key"] == "deletedFile":
+                    del hub.files[repo][line["value"]["path"]]
             hub.commits.append((repo, revision))
         return self.reply({"commitUrl": f"{hub.url}/{repo}/commit/{COMMIT}", "commitOid": COMMIT})
 

@@ -4,8 +4,9 @@ import shutil
 import pytest
 from huggingface_hub import ModelCard
 
-from modeling_heat.hub.card import render_card
-from modeling_heat.hub.record import read_record
+from modeling_heat.data.corpora import CREDITS, Credit
+from modeling_heat.hub.card import OLDEST, language_metadata, render_card
+from modeling_heat.hub.record import licence_notice, read_record
 from modeling_heat.loading import STARTER
 
 from ..support import ROOT
@@ -21,14 +22,34 @@ def test_the_card_reports_the_run(trained):
 
 @pytest.mark.parametrize(
     ("corpora", "own_data", "licence"),
-    [(["mams"], False, "apache-2.0"), (["mams", "semeval2014"], True, "other"), ([], True, "unknown")],
+    [
+        (["mams", "credited", "free"], False, "apache-2.0"),
+        (["mams", "org/unheard-of"], False, "unknown"),
+        (["mams", "semeval2014"], True, "other"),
+        (["mams"], True, "unknown"),
+    ],
 )
-def test_the_licence_follows_the_data(trained, tmp_path, corpora, own_data, licence):
+def test_the_licence_follows_the_data(trained, tmp_path, monkeypatch, corpora, own_data, licence):
+    monkeypatch.setitem(CREDITS, "credited", Credit("Credited", "its authors", "CC BY 4.0", "cc-by-4.0"))
+    monkeypatch.setitem(CREDITS, "free", Credit("Free", "its authors", "MIT", "mit"))
     folder = shutil.copytree(trained("static"), tmp_path / "model")
     run = read_record(folder) | {"corpora": corpora, "own_data": own_data}
     (folder / "training_run.json").write_text(json.dumps(run))
     card = render_card(folder)
     assert card.data.license == licence and ("non-commercial" in card.text) == (licence == "other")
+    assert ("non-commercial" in (licence_notice(folder) or "")) == (licence == "other")
+
+
+def test_the_card_has_no_widget_and_gives_the_oldest_versions(trained):
+    card, required = render_card(trained("static")), (ROOT / "setup.cfg").read_text()
+    assert card.data.inference is False
+    for library, version in OLDEST.items():
+        assert f"{library} {version}" in card.text and f" {library}>={version}" in required
+
+
+@pytest.mark.parametrize(("given", "code"), [("EN", "en"), ("pt_BR", "pt"), ("zh-Hant-TW", "zh"), ("English", None)])
+def test_only_a_bare_code_is_the_cards_language(given, code):
+    assert language_metadata(given).get("language") == code
 
 
 def test_the_committed_card_is_the_starters():

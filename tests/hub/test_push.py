@@ -1,13 +1,16 @@
+import copy
 import json
+import shutil
 import threading
 from pathlib import Path
 
 import pytest
 from huggingface_hub import ModelCard, constants
+from transformers import AutoModel, pipeline
 
-from modeling_heat import load
+from modeling_heat import export, load
 
-from ..support import EXAMPLE, approximately, run_python, toy_rows
+from ..support import EXAMPLE, approximately, random_model, run_python, toy_rows
 from ..training.test_run import SMALL
 from .loopback import HUB, TOKEN
 
@@ -92,3 +95,55 @@ def test_a_private_push_never_goes_to_a_public_repository(hub, refusal, trained)
     hub.files["org/open"], hub.private["org/open"] = {}, False
     assert "is public" in refusal("push", "--model", trained("static"), "--repo_id", "org/open", "--private")
     assert hub.commits == []
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+@pytest.mark.parametrize("way", ["command", "pipeline", "model"])
+def test_weights_pushed_over_an_export_take_its_place(hub, command, trained, tmp_path, way):
+    export(trained("static"), tmp_path / "export")
+    hub.files["org/own"], hub.private["org/own"] = contents(tmp_path / "export") | {"notes.txt": b"mine"}, False
+    if way == "command":
+        command("push", "--model", trained("paper"), "--repo_id", "org/own")
+    else:
+        absa = load(trained("paper"))
+        (absa if way == "pipeline" else absa.model).push_to_hub("org/own")
+    assert len(hub.commits) == 1
+    assert hub.files["org/own"].keys() == {*contents(trained("paper")), "notes.txt"}
+    assert load("org/own")(EXAMPLE, ["food"]) == load(trained("paper"))(EXAMPLE, ["food"])
+
+
+def test_an_export_pushed_over_weights_takes_their_place(hub, command, trained, tmp_path):
+    export(trained("static"), tmp_path / "export")
+    hub.files["org/own"], hub.private["org/own"] = contents(trained("paper")), False
+    command("push", "--model", tmp_path / "export", "--repo_id", "org/own")
+    assert [name for name in hub.files["org/own"] if name.startswith("model.")] == ["model.onnx"]
+
+
+def test_a_model_with_no_tokenizer_beside_it_says_so(hub):
+    with pytest.warns(UserWarning, match="Push its tokenizer too"):
+        random_model().push_to_hub("org/bare", private=True)
+    assert "model.safetensors" in hub.files["org/bare"] and hub.private["org/bare"]
+
+
+@pytest.mark.parametrize("opener", [load, AutoModel.from_pretrained, lambda name: pipeline("aspect-sentiment", name)])
+def test_the_record_follows_a_hub_model_that_is_saved_again(hub, trained, tmp_path, opener):
+    hub.files["org/own"], hub.private["org/own"] = contents(trained("static")), False
+    loaded = opener("org/own")
+    copy.deepcopy(loaded).save_pretrained(tmp_path / "copy")
+    assert (tmp_path / "copy" / "training_run.json").read_bytes() == hub.files["org/own"]["training_run.json"]
+
+
+def test_a_language_with_a_region_makes_a_card_that_the_hub_takes(hub, command, toy_file, tmp_path):
+    flags = ["--push_to_hub", "--repo_id", "org/own", "--max_steps", 1, "--language", "zh-CN"]
+    command("train", "--train_file", toy_file, *SMALL, *flags, "--output_dir", tmp_path / "model")
+    metadata = ModelCard(hub.files["org/own"]["README.md"].decode()).data
+    assert (metadata.language, metadata.language_bcp47) == ("zh", ["zh-CN"])
+
+
+def test_the_hubs_reason_for_refusing_a_card_is_shown(hub, refusal, trained, tmp_path):
+    card = shutil.copytree(trained("static"), tmp_path / "model") / "README.md"
+    card.write_text(card.read_text().replace("language: en", "language: English"))
+    assert 'with value "English" is not valid' in refusal("push", "--model", card.parent, "--repo_id", "org/own")

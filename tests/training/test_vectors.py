@@ -1,9 +1,12 @@
 import gzip
 
 import pytest
+from transformers import AutoTokenizer
 
 from modeling_heat import HeatError
-from modeling_heat.training.vectors import load_static
+from modeling_heat.training.vectors import load_pretrained, load_static
+
+from ..support import tiny_encoder_config
 
 GLOVE = b"soup 1 2 3\nSoup 9 9 9\ngreat 0.5 -1 0\n"
 
@@ -23,3 +26,12 @@ def test_a_bad_line_is_an_error(tmp_path, line):
     (tmp_path / "vectors.txt").write_bytes(GLOVE + line)
     with pytest.raises(HeatError, match=r"line \d.*Expected GloVe"):
         load_static(str(tmp_path / "vectors.txt"), [])
+
+
+def test_an_encoder_that_needs_sentencepiece_says_so(tmp_path, monkeypatch):
+    monkeypatch.setattr("modeling_heat.training.vectors.find_spec", lambda name: None)
+    tiny_encoder_config("deberta-v2").save_pretrained(tmp_path)
+    (tmp_path / "spm.model").write_bytes(b"\n\x0e\n\x05[PAD]")
+    with pytest.raises(HeatError, match="pip install sentencepiece") as refused:
+        load_pretrained(AutoTokenizer, str(tmp_path))
+    assert "tiktoken" not in str(refused.value).replace(str(tmp_path), "")
