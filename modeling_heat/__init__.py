@@ -16,12 +16,14 @@ if TYPE_CHECKING:
     from .configuration_heat import HeatConfig as HeatConfig
     from .data.corpora import load_absa_dataset as load_absa_dataset
     from .errors import HeatError as HeatError
+    from .evaluation.job import evaluate as evaluate
     from .exporting.export import export as export
     from .loading import Predictor as Predictor
     from .loading import load as load
     from .modeling_heat import HeatModel as HeatModel
     from .pipeline_heat import AspectSentimentPipeline as AspectSentimentPipeline
     from .tokenization_heat import HeatTokenizer as HeatTokenizer
+    from .training.job import train as train
 
 _HOMES = {
     "AspectSentimentPipeline": "pipeline_heat",
@@ -32,9 +34,11 @@ _HOMES = {
     "Predictor": "loading",
     "analyze": "analysis.job",
     "analyze_frame": "analysis.frames",
+    "evaluate": "evaluation.job",
     "export": "exporting.export",
     "load": "loading",
     "load_absa_dataset": "data.corpora",
+    "train": "training.job",
     "result_features": "analysis.frames",
 }
 __all__ = list(_HOMES)

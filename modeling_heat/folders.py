@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from .errors import CheckpointError, HeatError, InputTypeError
+from .settings import ModelSettings
 
 STARTER = Path(__file__).with_name("starter")
 BACKENDS = ("torch", "onnx", "int8")
@@ -32,6 +33,10 @@ def model_folder(model: ModelName, revision: str | None = None) -> Path:
         if file == "config.json" and content.get("model_type") != "heat":
             raise CheckpointError(f"{name} is a {content.get('model_type')!r} model. Give a HEAT checkpoint.")
     return folder
+
+
+def model_settings(model: ModelName) -> ModelSettings:
+    return ModelSettings.of(json.loads((model_folder(model) / "config.json").read_bytes()))
 
 
 def _download(name: str, revision: str | None) -> Path:

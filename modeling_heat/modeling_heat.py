@@ -302,7 +302,7 @@ class HeatModel(PreTrainedModel):
             self.save_pretrained(folder, **settings)
             try:
                 where_from = {**(self._where_from or {}), "token": options.get("token")}
-                HeatTokenizer.from_pretrained(self.name_or_path, **where_from).save_pretrained(folder)
+                HeatTokenizer.from_pretrained(str(self.name_or_path), **where_from).save_pretrained(folder)
             except (OSError, ValueError):
                 warnings.warn("The model was not loaded beside a tokenizer. Push its tokenizer too.", stacklevel=4)
 

@@ -14,7 +14,10 @@ from .checkpoint import CARD_FILE, left_over
 def commit_folder(api: HfApi, folder: Path, repo_id: str, revision: str | None, **commit: Any) -> CommitInfo:
     files = sorted(folder.iterdir())
     stale = left_over(api.list_repo_files(repo_id, revision=revision), [file.name for file in files])
-    operations = [*(CommitOperationAdd(file.name, file) for file in files), *map(CommitOperationDelete, sorted(stale))]
+    operations: list[Any] = [
+        *(CommitOperationAdd(file.name, file) for file in files),
+        *map(CommitOperationDelete, sorted(stale)),
+    ]
     return api.create_commit(repo_id, operations, revision=revision, **commit)
 
 

@@ -11,7 +11,6 @@ from ..folders import BACKENDS
 from ..tables.table import QUOTING, Layout
 
 if TYPE_CHECKING:
-    from ..data.labelled import TableOptions
     from ..loading import Predictor
 
 Options = TypeVar("Options", bound=Layout)
@@ -99,8 +98,10 @@ def add_labelled_data(parser: ArgumentParser) -> None:
     parser.add_argument("--binary", action="store_true", help="leave out a corpus's neutral opinions")
     parser.add_argument("--full_aspects", action="store_true", help="keep a corpus's ENTITY#ATTRIBUTE labels")
     add_table(parser)
-    add_aspects(parser, "the columns of a wide table that are aspects")
-    parser.add_argument("--labels", type=names, action="extend", help="the labels that a table may hold, in order")
+    add_aspects(parser, "of a wide table, the columns that are aspects")
+    parser.add_argument(
+        "--labels", type=names, action="extend", help="the labels of the table, and of a model that learns from it"
+    )
     parser.add_argument(
         "--absent_label", dest="absent_labels", action="append", help="a label that means not mentioned, such as -2"
     )
@@ -109,9 +110,8 @@ def add_labelled_data(parser: ArgumentParser) -> None:
     )
 
 
-def table_options(args: Namespace) -> "TableOptions":
-    from ..data.labelled import TableOptions
+def reading(args: Namespace) -> dict[str, Any]:
+    """Those flags, as `train` and `evaluate` take them."""
+    from ..data.request import READING_OPTIONS
 
-    asked = aspects(args)
-    columns = asked and [aspect if isinstance(aspect, str) else aspect["name"] for aspect in asked]
-    return filled(TableOptions, args, aspects=columns)
+    return {name: getattr(args, name) for name in READING_OPTIONS} | {"aspects": aspects(args)}

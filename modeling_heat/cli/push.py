@@ -1,9 +1,12 @@
 """Upload a model to the Hugging Face Hub, in one commit."""
 
 from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
 
-from ..hub.push import Destination, Pushed
 from . import options
+
+if TYPE_CHECKING:
+    from ..hub.push import Pushed
 
 
 def add_destination(parser: ArgumentParser, required: bool) -> None:
@@ -18,11 +21,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_destination(parser, required=True)
 
 
-def print_pushed(pushed: Pushed) -> None:
+def print_pushed(pushed: "Pushed") -> None:
     for name, size in pushed.files.items():
         print(f"{size:>13,}  {name}")
     print(f"Uploaded: {pushed.url}" if pushed.url else "Dry run: nothing was uploaded.")
 
 
 def run(args: Namespace) -> None:
+    from ..hub.push import Destination
+
     print_pushed(Destination(args.repo_id, args.private, args.revision, args.dry_run).upload(args.model))

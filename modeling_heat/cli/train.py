@@ -1,19 +1,24 @@
 """Train on a corpus, or adapt a model to your own labels."""
 
 import argparse
+import ast
 import json
 import os
 from argparse import ArgumentParser, Namespace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from ..data.sources import load_training_data
+from ..data.request import DataRequest, existing_file
 from ..errors import HeatError
-from ..hub.push import Destination
-from ..loading import STARTER
+from ..folders import model_folder
+from ..training.job import TrainingRun, default_folder, train
 from . import options
-from .display import print_scores
+from .display import print_scores, print_table
 from .push import add_destination, print_pushed
+
+_RECIPE_FLAGS = ("static_vectors", "encoder", "encoder_layers", "encoder_learning_rate", "frozen_layers")
+_ARGUMENTS = ("model", "language", "skip_test", "overwrite")
 
 
 def _setting(pair: str) -> tuple[str, Any]:
@@ -51,6 +56,16 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--push_to_hub", action="store_true", help="upload the finished model to --repo_id")
     parser.add_argument("--hub_token", help="default: $HF_TOKEN, or the stored login")
     add_destination(parser, required=False)
+    parser.set_defaults(refuse=parser.error)
+
+
+def _unknown_flags(flags: list[str]) -> list[str]:
+    """Those that `TrainingArguments` lacks. Its source is read, as importing it takes seconds."""
+    spec = find_spec("transformers")
+    source = Path(spec.origin if spec and spec.origin else "").with_name("training_args.py").read_bytes()
+    fields = (node.target for node in ast.walk(ast.parse(source)) if isinstance(node, ast.AnnAssign))
+    known = {f"--{prefix}{field.id}" for field in fields if isinstance(field, ast.Name) for prefix in ("", "no_")}
+    return [flag for flag in flags if flag.startswith("--") and flag.partition("=")[0] not in known]
 
 
 def _training_settings(flags: list[str]) -> dict[str, Any]:
@@ -63,51 +78,53 @@ def _training_settings(flags: list[str]) -> dict[str, Any]:
     return vars(parser.parse_args(flags))
 
 
-def _recipe_and_base(args: Namespace) -> tuple[Any, str | None]:
-    from ..training.recipe import FLAT_SETTINGS, load_recipe
+def _print_run(finished: TrainingRun) -> None:
+    scores = finished.scores
+    if "validation_before" in scores:
+        splits = [split for split in ("validation", "test") if split in scores]
+        scores = {
+            f"{split}, {when}": scores[key]
+            for split in splits
+            for when, key in (("before", f"{split}_before"), ("after", split))
+        }
+    print_scores(scores)
+    classes = {title: figures["per_class"] for title, figures in scores.items()}
+    labels = sorted({label for per_class in classes.values() for label in per_class})
 
-    recipe = load_recipe(args.recipe or ("adapt" if args.model or args.train_file else "fast"))
-    changes = {
-        name: None if value == "none" else value for name in FLAT_SETTINGS if (value := getattr(args, name)) is not None
-    }
-    recipe = recipe.updated(**changes, model=dict(args.set), training=_training_settings(args.training_flags))
-    if recipe.encoder_layers and not recipe.encoder:
-        raise HeatError("--encoder_layers is for a new model's encoder. Leave it out, or give --encoder.")
-    if not (recipe.encoder or recipe.static_vectors):
-        return recipe, args.model or (str(STARTER) if args.train_file else None)
-    if args.model or recipe.name == "adapt":
-        raise HeatError(
-            "A model that is adapted keeps its own token vectors. Either leave out --recipe, --encoder and "
-            "--static_vectors; or, for a new model, leave out --model and give --recipe fast or accurate."
-        )
-    return recipe, None
+    def recall(figures: dict[str, Any] | None) -> str:
+        return f"{100 * figures['recall']:.1f} of {figures['support']}" if figures and figures["support"] else "none"
+
+    print()
+    print_table(
+        ["recall", *classes], ([label, *(recall(row.get(label)) for row in classes.values())] for label in labels)
+    )
+    for warning in finished.warnings:
+        print(f"\nWarning: {warning}")
+    print(f"\nSaved the model in {finished.folder}")
 
 
 def run(args: Namespace) -> None:
-    from ..training.run import train  # imports the Trainer, which other commands do without
-
-    recipe, base_model = _recipe_and_base(args)
-    name = args.train_file or args.dataset or "rest14"
-    if args.train_file and "/" not in name and not Path(name).exists():
-        raise HeatError(f"{name} is not a file. Check the path; a corpus is named with --dataset.")
-    corpus = {"data_dir": args.data_dir, "full_aspects": args.full_aspects, "binary": args.binary}
-    data = load_training_data(name, args.validation_file, args.test_file, options.table_options(args), **corpus)
-    data.language = args.language or data.language
-    output_dir = Path(args.output_dir or f"runs/{Path(name).stem}-{recipe.name}")
+    if args.training_flags and (unknown := _unknown_flags(args.training_flags)):
+        args.refuse(f"unrecognized arguments: {' '.join(unknown)}")
+    if not args.push_to_hub and (args.repo_id or args.private or args.revision or args.dry_run):
+        raise HeatError("--repo_id, --private, --revision and --dry_run are about uploading. Add --push_to_hub.")
+    model_folder(args.model)  # a wrong name answers before the flags below import torch
+    source = existing_file(args.train_file) if args.train_file else args.dataset or "rest14"
+    data = DataRequest.of(options.reading(args)).training_data(source, args.validation_file, args.test_file)
+    recipe = args.recipe or ("adapt" if args.model or args.train_file else "fast")
+    settings = {name: value for name in (*_ARGUMENTS, *_RECIPE_FLAGS) if (value := getattr(args, name)) is not None}
+    settings |= _training_settings(args.training_flags) if args.training_flags else {}
+    output_dir = Path(args.output_dir or default_folder(source, recipe))
 
     destination = None
     if args.push_to_hub:
+        from ..hub.push import Destination
+
         repo_id = args.repo_id or output_dir.resolve().name
         destination = Destination(repo_id, args.private, args.revision, args.dry_run, args.hub_token)
         if os.environ.get("RANK", "0") == "0":
             destination.prepare()
-    elif args.repo_id or args.private or args.revision or args.dry_run:
-        raise HeatError("--repo_id, --private, --revision and --dry_run are about uploading. Add --push_to_hub.")
-
-    record = train(data, recipe, output_dir, base_model=base_model, overwrite=args.overwrite, test=not args.skip_test)
-    if record is not None:
-        titles = {"validation_before": "validation, before", "validation": "validation, after"} if base_model else {}
-        print_scores({titles.get(split, split): scores for split, scores in record["scores"].items()})
-        print(f"\nSaved the model in {output_dir}")
+    if finished := train(data, output_dir, recipe=recipe, config=dict(args.set), **settings):
+        _print_run(finished)
         if destination:
             print_pushed(destination.upload(output_dir))

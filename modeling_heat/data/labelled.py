@@ -132,8 +132,6 @@ def labelled_data(name: str, splits: dict[str, list[Example]], options: TableOpt
     opinions = [said for examples in splits.values() for example in examples for said in example["opinions"]]
     found = {said["label"] for said in opinions if said["label"]}
     labels = list(dict.fromkeys(map(normal_label, options.labels))) if options.labels else sorted(found)
-    if len(labels) < 2:
-        raise HeatError(f"The data's only labels are {labels}. A model needs examples of at least two.")
     aspects = Counter(said["aspect"] for said in opinions if not said["span"])
     aspects.update({name: 0 for example in train + validation for name in example["absent"]})
     own = sorted(aspect for aspect, _ in aspects.most_common(MAX_ASPECTS))

@@ -1,14 +1,19 @@
-"""A model's scores on labelled examples, through the pipeline that users call."""
+"""A model's scores on labelled examples, through the predictor that users call."""
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..data.examples import Example, Opinion
 from ..errors import HeatError
-from ..pipeline_heat import AspectSentimentPipeline
+from ..names import Aspect, aspect_key
+from ..predictor import BasePredictor
 from ..results import Result
-from .metric import AspectSentimentMetric
+
+if TYPE_CHECKING:
+    from ..pipeline_heat import AspectSentimentPipeline
+
+    Model = BasePredictor | AspectSentimentPipeline
 
 
 class Outcome(NamedTuple):
@@ -16,29 +21,39 @@ class Outcome(NamedTuple):
     gold: Opinion | None  # None for an aspect that the text does not mention
 
 
-def ask(absa: AspectSentimentPipeline, examples: Sequence[Example]) -> list[Outcome]:
+def _predictor(model: "Model") -> BasePredictor:
+    return model if isinstance(model, BasePredictor) else model.predictor
+
+
+def ask(model: "Model", examples: Sequence[Example], hinted: Sequence[Aspect] = ()) -> list[Outcome]:
     """The model's answer on every aspect that the examples know about, with a label whatever its mention score."""
-    config = absa.model.config
+    predictor, hints = _predictor(model), {aspect_key(aspect.name): aspect.hints for aspect in hinted}
+
+    def named(name: str) -> dict[str, Any]:
+        return {"name": name, "hints": hints.get(aspect_key(name))}
+
     items, golds = [], []
     for example in examples:
-        absent = example["absent"] if config.detects_mentions else []
-        aspects = [one["span"] or one["aspect"] for one in example["opinions"]]
-        items.append({"text": example["text"], "aspects": [*aspects, *absent]})
+        absent = example["absent"] if predictor.settings.detects_mentions else []
+        aspects = [opinion["span"] or named(opinion["aspect"]) for opinion in example["opinions"]]
+        items.append({"text": example["text"], "aspects": [*aspects, *map(named, absent)]})
         golds += [*example["opinions"], *[None] * len(absent)]
-    results = [result for row in absa(items, mention_threshold=0) for result in row]
+    results = [result for row in predictor(items, mention_threshold=0) for result in row]
     return [Outcome(*pair) for pair in zip(results, golds, strict=True)]
 
 
 def summarise(outcomes: Sequence[Outcome], mention_threshold: float) -> dict[str, Any]:
     """The figures of `AspectSentimentMetric`, and `loss`: the mean of −log p(gold label)."""
+    from .metric import AspectSentimentMetric  # its library imports torch
+
     predictions, references, losses = [], [], []
     for result, gold in outcomes:
-        detected = result["mention_score"] is not None and not (gold and gold["span"])
+        mention_score = None if gold and gold["span"] else result["mention_score"]
         terms = gold and gold["terms"]
         predictions.append(
             {
                 "label": result["label"],
-                "mentioned": result["mention_score"] >= mention_threshold if detected else None,
+                "mentioned": None if mention_score is None else mention_score >= mention_threshold,
                 "terms": [[span["start"], span["end"]] for span in result["terms"]] if gold else None,
             }
         )
@@ -57,6 +72,6 @@ def summarise(outcomes: Sequence[Outcome], mention_threshold: float) -> dict[str
     return {**scores, "loss": sum(losses) / len(losses)}
 
 
-def score(absa: AspectSentimentPipeline, examples: Sequence[Example]) -> dict[str, Any]:
+def score(model: "Model", examples: Sequence[Example], hinted: Sequence[Aspect] = ()) -> dict[str, Any]:
     """Polarity is scored on the gold aspects, as the benchmarks do; detection at the model's threshold."""
-    return summarise(ask(absa, examples), absa.model.config.mention_threshold)
+    return summarise(ask(model, examples, hinted), _predictor(model).settings.mention_threshold)

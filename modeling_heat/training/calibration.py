@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
+from scipy.special import expit, logit
 
 from ..evaluation.scoring import Outcome
 from ..modeling_heat import HeatModel
@@ -11,6 +12,7 @@ from ..modeling_heat import HeatModel
 _SCALES = np.geomspace(0.25, 2, 43)
 _THRESHOLDS = np.linspace(0.2, 0.8, 13)
 _PRIOR = 3.0  # keeps the scale near 1 when there are few examples
+_CAUTION = 2.0  # moving the threshold by 0.2 must gain about one standard error of F1
 
 
 def best_scale(logits: np.ndarray, gold: np.ndarray) -> float:
@@ -20,16 +22,16 @@ def best_scale(logits: np.ndarray, gold: np.ndarray) -> float:
     return float(_SCALES[np.argmin(losses.sum(1) + _PRIOR * np.log(_SCALES) ** 2)])
 
 
-def best_threshold(scores: np.ndarray, gold: np.ndarray) -> float:
-    """The threshold with the best F1; of equals, the one nearest to a half."""
+def best_threshold(scores: np.ndarray, gold: np.ndarray, usual: float = 0.5, caution: float = 0.01) -> float:
+    """The threshold with the best F1, less `caution` times its distance from the `usual` one."""
     predicted = scores >= _THRESHOLDS[:, None]
     f1 = 2 * (predicted & gold).sum(1) / (predicted.sum(1) + gold.sum())
-    return round(float(_THRESHOLDS[np.argmax(f1 - 0.01 * np.abs(_THRESHOLDS - 0.5))]), 2)
+    return round(float(_THRESHOLDS[np.argmax(f1 - caution * np.abs(_THRESHOLDS - usual))]), 2)
 
 
 @torch.no_grad()
-def calibrate(model: HeatModel, outcomes: Sequence[Outcome]) -> None:
-    """Fold the temperatures into the weights, so that logits, pipeline and exports all agree."""
+def calibrate_verdicts(model: HeatModel, outcomes: Sequence[Outcome]) -> None:
+    """Fold the temperature into the weights, so that logits, pipeline and exports all agree."""
     labels = model.config.labels
     verdicts = [
         (list(result["scores"].values()), labels.index(gold["label"]))
@@ -41,11 +43,20 @@ def calibrate(model: HeatModel, outcomes: Sequence[Outcome]) -> None:
     model.classifier.weight.mul_(scale)
     model.classifier.bias.mul_(scale)
 
-    named = [one for one in outcomes if not (one.gold and one.gold["span"])]
-    mentioned = np.array([one.gold is not None for one in named], bool)
-    if model.config.detects_mentions and not mentioned.all() and mentioned.any():
-        scores = np.array([one.result["mention_score"] for one in named]).clip(1e-12, 1 - 1e-12)
-        logits = np.log(scores / (1 - scores))
-        scale = best_scale(np.stack([np.zeros_like(logits), logits], 1), mentioned.astype(int))
-        model.mention_scale.mul_(scale)
-        model.config.mention_threshold = best_threshold(1 / (1 + np.exp(-scale * logits)), mentioned)
+
+@torch.no_grad()
+def calibrate_mentions(model: HeatModel, outcomes: Sequence[Outcome], adapted: bool) -> None:
+    """Likewise, and choose the threshold. An adapted model's serves other names too, so it moves on good evidence."""
+    named = [(result, gold) for result, gold in outcomes if not (gold and gold["span"])]
+    mentioned = np.array([gold is not None for _, gold in named], bool)
+    if not model.config.detects_mentions or mentioned.all() or not mentioned.any():
+        return
+    scores = np.array([result["mention_score"] for result, _ in named]).clip(1e-12, 1 - 1e-12)
+    logits = logit(scores)
+    scale = best_scale(np.stack([np.zeros_like(logits), logits], 1), mentioned.astype(int))
+    model.mention_scale.mul_(scale)
+    reluctance = {}
+    if adapted:
+        usual = expit(scale * logit(model.config.mention_threshold))  # the same decisions as before
+        reluctance = {"usual": usual, "caution": _CAUTION / np.sqrt(mentioned.sum())}
+    model.config.mention_threshold = best_threshold(expit(scale * logits), mentioned, **reluctance)

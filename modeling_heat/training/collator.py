@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import torch
 
-from ..batching import list_questions, make_batch, ranges
+from ..batching import Batch, list_questions, make_batch, ranges
 from ..configuration_heat import HeatConfig
 from ..data.examples import Example
 from ..errors import HeatError
@@ -29,15 +29,15 @@ class Collator:
         nothing = [0.0] * len(config.labels)
         for position, example in enumerate(examples):
             absent = example["absent"] if config.detects_mentions else []
-            aspects = [one["span"] or one["aspect"] for one in example["opinions"]]
+            aspects = [opinion["span"] or opinion["aspect"] for opinion in example["opinions"]]
             asked.append(read_item({"text": example["text"], "aspects": aspects + absent}, position, Asked([], {}))[1])
-            for one in example["opinions"]:
-                if one["label"] is not None and one["label"] not in rows:
-                    raise HeatError(f"Unknown label {one['label']!r} in {example['id']}. Use {', '.join(rows)}.")
-                if one["terms"] is not None:
-                    self.terms[len(targets)] = one["terms"]
-                targets.append(one["scores"] or rows.get(one["label"] or "", nothing))
-                mentions.append(UNKNOWN if one["span"] else 1)
+            for opinion in example["opinions"]:
+                if opinion["label"] is not None and opinion["label"] not in rows:
+                    raise HeatError(f"Unknown label {opinion['label']!r} in {example['id']}. Use {', '.join(rows)}.")
+                if opinion["terms"] is not None:
+                    self.terms[len(targets)] = opinion["terms"]
+                targets.append(opinion["scores"] or rows.get(opinion["label"] or "", nothing))
+                mentions.append(UNKNOWN if opinion["span"] else 1)
             targets += [nothing] * len(absent)
             mentions += [0] * len(absent)
 
@@ -55,8 +55,15 @@ class Collator:
         self.usable: list[int] = np.flatnonzero((self.passage_count > 0) & (self.questions.counts > 0)).tolist()
 
     def __call__(self, examples: Sequence[int]) -> dict[str, torch.Tensor]:
-        chosen = ranges(self.first_passage[list(examples)], self.passage_count[list(examples)])
-        batch = make_batch(self.passages, chosen, self.questions, self.pad_token_id)
+        return self.collate(self.lay_out(self.passages_of(examples)))
+
+    def passages_of(self, examples: Sequence[int]) -> np.ndarray:
+        return ranges(self.first_passage[list(examples)], self.passage_count[list(examples)])
+
+    def lay_out(self, passages: np.ndarray) -> Batch:
+        return make_batch(self.passages, passages, self.questions, self.pad_token_id)
+
+    def collate(self, batch: Batch) -> dict[str, torch.Tensor]:
         questions, question = np.unique(batch.question, return_inverse=True)
         aspects, aspect = np.unique(self.questions.aspect[batch.question], return_inverse=True)
 

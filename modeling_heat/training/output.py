@@ -5,14 +5,17 @@ import hashlib
 import json
 import re
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ..checkpoint import code_files
+from ..checkpoint import CARD_FILE, code_files, holding
 from ..data.examples import LabelledData
 from ..errors import HeatError
 from .recipe import Recipe
 
 _MARKER = "unfinished_run.txt"
+_LOCK = ".training.lock"
 _CHECKPOINT = re.compile(r"checkpoint-(\d+)")
 _COSMETIC = {"disable_tqdm", "log_level", "report_to", "logging_steps", "logging_strategy"}
 
@@ -36,14 +39,30 @@ def _is_whole(checkpoint: Path) -> bool:
     return True
 
 
-def resume_point(folder: Path, run: str, overwrite: bool) -> Path | None:
-    """The last whole checkpoint of this same run, if any. Refuses a folder that holds other work."""
+@contextmanager
+def claimed(folder: Path) -> Iterator[None]:
+    """Keep other runs out of the folder. A run that ends before it has written anything leaves none behind."""
     if folder.exists() and not folder.is_dir():
         raise HeatError(f"{folder} is a file. Give a folder as --output_dir.")
+    is_new = not folder.exists()
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with holding(folder / _LOCK) as free:
+            if not free:
+                raise HeatError(f"Another run is training into {folder}. Wait for it, or choose another --output_dir.")
+            yield
+    finally:
+        if is_new:
+            with suppress(OSError):
+                folder.rmdir()
+
+
+def resume_point(folder: Path, run: str, overwrite: bool) -> Path | None:
+    """The last whole checkpoint of this same run, if any. Refuses a folder that holds other work."""
     marker, whole = folder / _MARKER, [path for path in _checkpoints(folder) if _is_whole(path)]
     if marker.is_file() and marker.read_text() == run:
         return whole[0] if whole else None
-    written = ["config.json", "README.md", "model.safetensors", "tokenizer.json", *(one.name for one in code_files())]
+    written = ["config.json", CARD_FILE, "model.safetensors", "tokenizer.json", *(file.name for file in code_files())]
     at_risk = [folder / name for name in written if (folder / name).exists()]
     at_risk += whole if marker.is_file() else _checkpoints(folder)
     if at_risk and not overwrite:
@@ -53,7 +72,6 @@ def resume_point(folder: Path, run: str, overwrite: bool) -> Path | None:
 
 
 def begin(folder: Path, run: str, resuming: bool) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
     for checkpoint in _checkpoints(folder):
         if not (resuming and _is_whole(checkpoint)):
             shutil.rmtree(checkpoint)

@@ -4,8 +4,7 @@ import dataclasses
 import json
 import sys
 import time
-from collections import Counter
-from contextlib import redirect_stdout
+from contextlib import nullcontext, redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -14,17 +13,17 @@ from transformers import TrainingArguments, set_seed
 from transformers.integrations import get_available_reporting_integrations
 
 from ..checkpoint import RUN_FILE, replacing_folder
-from ..data.examples import LabelledData, without_texts
+from ..data.examples import Example, LabelledData, without_texts
 from ..errors import HeatError
-from ..evaluation.scoring import score, summarise
-from ..hub.card import write_card
+from ..evaluation.scoring import summarise
+from ..hub.card import language_metadata, write_card
 from ..hub.record import describe_run
 from ..loading import load
-from . import output
+from . import feedback, output
 from .building import adapt_model, build_model, freeze_lower_layers
-from .calibration import calibrate
+from .calibration import calibrate_mentions, calibrate_verdicts
 from .recipe import Recipe
-from .rehearsal import with_own_terms
+from .rehearsal import Rehearsal, with_own_terms
 from .trainer import METRICS, HeatTrainer
 
 _DEFAULTS: dict[str, Any] = {
@@ -92,70 +91,94 @@ def train(
 ) -> dict[str, Any] | None:
     """Train, or go on with the same interrupted run, and save the best epoch.
 
-    With `test`, the test split is scored once, at the end. Returns the run's record, as saved
-    with the model; in a distributed run, on the main process alone.
+    With `test`, the saved model is scored on the test split, and so is the one that it was adapted from. Returns the
+    run's record, as saved with the model; in a distributed run, on the main process alone.
     """
     started = time.monotonic()
     args = training_arguments(recipe, output_dir)
-    run = output.fingerprint(recipe, data, base_model)
-    resume = args.resume_from_checkpoint or output.resume_point(output_dir, run, overwrite)
+    with output.claimed(output_dir) if args.process_index == 0 else nullcontext():
+        run = output.fingerprint(recipe, data, base_model)
+        resume = args.resume_from_checkpoint or output.resume_point(output_dir, run, overwrite)
+        data, warnings = _reviewed(data, args)
+        trainer = _trainer(data, recipe, args, base_model)
+        held_out = {"validation": data.validation} | ({"test": data.test} if test and data.test else {})
+        scores = _scores(trainer, held_out, "_before") if base_model else {}
 
-    def say(message: str) -> None:
+        trainer.accelerator.wait_for_everyone()
         if args.should_save:
-            print(message, file=sys.stderr)
+            output.begin(output_dir, run, resuming=resume is not None)
+        trainer.accelerator.wait_for_everyone()
+        if resume:
+            _say(args, f"Going on from {resume}.")
+        with redirect_stdout(sys.stderr):  # the Trainer prints its progress
+            trainer.train(resume_from_checkpoint=str(resume) if resume else None)
 
-    if not data.corpora:  # shows at once a column or a spelling that was misread
-        for kind in ("aspect", "label"):
-            counts = Counter(one[kind] for example in data.train + data.validation for one in example["opinions"])
-            shown = ", ".join(f"{name} ({count})" for name, count in counts.most_common(50))
-            say(f"{len(counts)} {kind}s: {shown}")
+        outcomes = trainer.outcomes(data.validation)
+        if not trainer.one_sided:  # on such labels, the boldest scores would seem the truest
+            calibrate_verdicts(trainer.model, outcomes)
+        calibrate_mentions(trainer.model, outcomes, adapted=base_model is not None)
+        scores |= _scores(trainer, held_out)
+        if base_model:
+            warnings += feedback.comparison_warnings(scores, trainer.one_sided)
+
+        record = None
+        if args.should_save:
+            record = describe_run(data, recipe, args, base_model)
+            record |= {"scores": scores, "warnings": warnings, "seconds": round(time.monotonic() - started)}
+            with replacing_folder(output_dir) as folder:
+                trainer.pipeline().save_pretrained(folder)
+                (folder / RUN_FILE).write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
+                write_card(folder)
+            output.finish(output_dir)
+        trainer.accelerator.wait_for_everyone()
+    return record
+
+
+def _say(args: TrainingArguments, message: str) -> None:
+    if args.should_save:
+        print(message, file=sys.stderr)
+
+
+def _reviewed(data: LabelledData, args: TrainingArguments) -> tuple[LabelledData, list[str]]:
+    """The data without the training texts that are also held out, and what its user is warned of."""
     kept = without_texts(data.train, data.validation + data.test)
-    if len(kept) < len(data.train):
-        say(f"Leaving out {len(data.train) - len(kept)} of {len(data.train)} training texts: they are also held out.")
-    data = dataclasses.replace(data, train=kept)
-    for split, examples in (("training", data.train), ("validation", data.validation)):
-        if not any(one["label"] for example in examples for one in example["opinions"]):
+    warnings = [] if data.corpora else list(feedback.label_warnings(data))
+    if data.language and not language_metadata(data.language):
+        warnings.append(f"{data.language!r} is no language code, such as en or zh-CN, so the Hub will not be told it.")
+    for line in [*([] if data.corpora else feedback.inventory(data)), *(f"Warning: {line}" for line in warnings)]:
+        _say(args, line)
+    if left_out := len(data.train) - len(kept):
+        _say(args, f"Leaving out {left_out} of {len(data.train)} training texts: they are also held out.")
+    for split, examples in (("training", kept), ("validation", data.validation)):
+        if not feedback.label_counts(examples):
             raise HeatError(f"The {split} split of {data.name} has no labelled opinion. Give more labelled texts.")
+    return dataclasses.replace(data, train=kept), warnings
 
+
+def _trainer(data: LabelledData, recipe: Recipe, args: TrainingArguments, base_model: str | None) -> HeatTrainer:
+    if args.n_gpu > 1:
+        _say(args, f"Using one of {args.n_gpu} GPUs. For all: accelerate launch --multi_gpu -m modeling_heat train ...")
     set_seed(args.seed)
-    scores, taught = {}, data.train
+    taught, rehearsal = data.train, None
     if base_model is None:
         model, tokenizer = build_model(recipe, data)
     else:
         base = load(base_model, backend="torch", device=args.device)
         model, tokenizer = adapt_model(base.model, base.tokenizer, recipe, data)
-        knows_aspects = model.config.aspect_encoding == "words" or set(data.aspects) <= set(base.model.config.aspects)
-        if knows_aspects:
-            scores["validation_before"] = score(base, data.validation)
+        if model.config.aspect_encoding != "table" or set(data.aspects) <= set(base.model.config.aspects):
             taught = with_own_terms(base, data.train)
+        rehearsal = Rehearsal(base, model, data.train)
     freeze_lower_layers(model, recipe.frozen_layers)
-    trainer = HeatTrainer(model, tokenizer, args, taught, data.validation, recipe.encoder_learning_rate)
-    if base_model is not None and not scores:
-        scores["validation_before"] = score(trainer.pipeline(), data.validation)
+    trainer = HeatTrainer(model, tokenizer, args, taught, data.validation, recipe.encoder_learning_rate, rehearsal)
+    if too_long := trainer.budget.too_long():
+        _say(
+            args,
+            f"Too long for one batch: {taught[too_long[0]]['id']} ({len(too_long)} in all). Each step learns from "
+            "those passages of such a text that speak most of its aspects. Shorter texts teach more.",
+        )
+    return trainer
 
-    trainer.accelerator.wait_for_everyone()
-    if args.should_save:
-        output.begin(output_dir, run, resuming=resume is not None)
-    trainer.accelerator.wait_for_everyone()
-    if resume:
-        say(f"Going on from {resume}.")
-    with redirect_stdout(sys.stderr):  # the Trainer prints its progress
-        trainer.train(resume_from_checkpoint=str(resume) if resume else None)
 
-    calibrate(model, trainer.outcomes(data.validation))
-    for split, examples in (("validation", data.validation), ("test", data.test if test else [])):
-        if examples:
-            scores[split] = summarise(trainer.outcomes(examples), model.config.mention_threshold)
-    record = None
-    if args.should_save:
-        record = describe_run(data, recipe, args, base_model) | {
-            "scores": scores,
-            "seconds": round(time.monotonic() - started),
-        }
-        with replacing_folder(output_dir) as folder:
-            trainer.pipeline().save_pretrained(folder)
-            (folder / RUN_FILE).write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
-            write_card(folder)
-        output.finish(output_dir)
-    trainer.accelerator.wait_for_everyone()
-    return record
+def _scores(trainer: HeatTrainer, splits: dict[str, list[Example]], suffix: str = "") -> dict[str, dict[str, Any]]:
+    threshold = trainer.model.config.mention_threshold
+    return {split + suffix: summarise(trainer.outcomes(examples), threshold) for split, examples in splits.items()}

@@ -1,19 +1,23 @@
 """The Hugging Face `Trainer`, with HEAT's batches, optimiser groups and validation."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Any
 
-import numpy as np
 import torch
 from accelerate.utils import gather_object
 from transformers import Trainer, TrainerCallback, TrainingArguments
 
+from ..checkpoint import os_errors
 from ..data.examples import Example
 from ..evaluation.scoring import Outcome, ask, summarise
 from ..modeling_heat import HeatModel
 from ..pipeline_heat import AspectSentimentPipeline
 from ..tokenization_heat import HeatTokenizer
+from .budget import Budget
 from .collator import Collator, SimilarLengthSampler
+from .feedback import overall
+from .rehearsal import Rehearsal
 
 METRICS = ("loss", "accuracy", "macro_f1", "detection_f1", "term_f1", "overall")
 SGD_MOMENTUM = 0.9
@@ -28,6 +32,7 @@ class StopAtLowRate(TrainerCallback):
 
 class HeatTrainer(Trainer):
     model: Any
+    processing_class: Any
 
     def __init__(
         self,
@@ -37,13 +42,18 @@ class HeatTrainer(Trainer):
         train: Sequence[Example],
         validation: Sequence[Example],
         encoder_learning_rate: float,
+        rehearsal: Rehearsal | None = None,
     ) -> None:
+        if args.n_gpu > 1:  # DataParallel would divide `pairs`, whose rows are not the texts'
+            args._n_gpu = 1
         self.collator = Collator(train, tokenizer, model.config)
+        self.budget = Budget(self.collator, model, args.per_device_train_batch_size)
+        self.rehearsal, self.one_sided = rehearsal, rehearsal is not None and rehearsal.one_sided
         self.validation, self.encoder_learning_rate = validation, encoder_learning_rate
         super().__init__(
             model=model,
             args=args,
-            data_collator=self.collator,
+            data_collator=self.budget,
             train_dataset=self.collator.usable,  # type: ignore[arg-type]
             eval_dataset=validation,  # type: ignore[arg-type]
             processing_class=tokenizer,
@@ -61,11 +71,31 @@ class HeatTrainer(Trainer):
         """Validate through the pipeline, so that the best epoch is the best at what users will call."""
         with self.accelerator.autocast():
             scores = summarise(self.outcomes(self.validation), self.model.config.mention_threshold)
-        scores["overall"] = float(np.mean([scores[name] for name in ("accuracy", "detection_f1") if name in scores]))
+        scores["overall"] = overall(scores, self.one_sided)
         metrics = {f"eval_{name}": scores[name] for name in (*METRICS, "opinions") if name in scores}
         self.log(metrics)
         self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
         return metrics
+
+    def training_step(self, model: Any, inputs: Any, num_items_in_batch: Any = None) -> torch.Tensor:
+        """A batch that is over the budget goes in parts. Processes exchange their gradients after the last."""
+        if "examples" not in inputs:
+            return super().training_step(model, inputs, num_items_in_batch)
+        parts, losses = self.budget.parts(inputs["examples"].tolist(), self.model.eval()), []
+        for part in parts:
+            batch = self.collator.collate(self.collator.lay_out(part.passages))
+            with nullcontext() if part is parts[-1] else self.accelerator.no_sync(model):
+                losses.append(super().training_step(model, {**batch, "share": part.share}))
+        return torch.stack(losses).sum()
+
+    def compute_loss(
+        self, model: Any, inputs: Any, return_outputs: bool = False, num_items_in_batch: Any = None
+    ) -> Any:
+        share = inputs.pop("share", 1)
+        if self.rehearsal is None:
+            return share * super().compute_loss(model, inputs, num_items_in_batch=num_items_in_batch)
+        with self.accelerator.autocast():
+            return share * self.rehearsal.loss(model, inputs)
 
     def _get_train_sampler(self, train_dataset: Any = None) -> Any:
         if self.args.train_sampling_strategy != "group_by_length":
@@ -85,12 +115,20 @@ class HeatTrainer(Trainer):
             rates = {False: self.args.learning_rate, True: self.encoder_learning_rate}
             self.optimizer = kind(
                 [
-                    {"params": group, "lr": rates[in_encoder], "weight_decay": self.args.weight_decay * is_matrix}
+                    {
+                        "params": group,
+                        "lr": rates[in_encoder],
+                        "weight_decay": self.args.weight_decay if is_matrix else 0,
+                    }
                     for (in_encoder, is_matrix), group in sorted(groups.items())
                 ],
                 **settings,
             )
         return self.optimizer
+
+    def _save_checkpoint(self, *args: Any, **kwargs: Any) -> None:
+        with os_errors(str(self.args.output_dir)):
+            super()._save_checkpoint(*args, **kwargs)
 
     def _save(self, output_dir: str | None = None, state_dict: Any = None) -> None:
         """As the Trainer's, without the pickled arguments."""

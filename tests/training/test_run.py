@@ -1,4 +1,5 @@
 import json
+import os
 from unittest import mock
 
 import pytest
@@ -33,7 +34,8 @@ def test_a_killed_run_goes_on_to_the_same_weights(command, small, tmp_path):
     assert not (tmp_path / "cut" / "config.json").exists()
     assert "Going on from" in command(*flags, tmp_path / "cut").err
     assert weights(tmp_path / "cut") == weights(tmp_path / "whole")
-    assert {path.suffix for path in (tmp_path / "cut").iterdir()} == {".json", ".md", ".py", ".safetensors"}
+    assert sorted(os.listdir(tmp_path / "cut")) == sorted(os.listdir(tmp_path / "whole"))
+    assert not any(path.is_dir() or path.name.startswith((".", "unfinished")) for path in (tmp_path / "cut").iterdir())
 
 
 def test_a_model_is_replaced_only_when_asked(command, refusal, small, tmp_path):
