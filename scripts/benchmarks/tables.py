@@ -118,6 +118,26 @@ def adaptation() -> str:
     return table(["", "accuracy", "macro-F1", "detection F1", "longest run, s"], rows)
 
 
+def adapting() -> str:
+    titles = {f"labels/{domain}": f"300 texts of {domain}" for domain in ("apps", "shoes")}
+    titles |= {f"complaints/{domain}": f"120 complaints and 1 praise, {domain}" for domain in ("apps", "shoes")}
+    titles |= {f"corpus/{name}": f"all of {name}" for name in ("rest14", "mams")}
+    names = ("detection_f1", "accuracy", "other_products_f1", "own_opinion", "triple_f1")
+
+    def row(start: str) -> list[Any]:
+        runs = [run for key, run in read("adaptation").items() if key.startswith(f"{start}/")]
+        cells = [
+            f"{percent([runs[0]['before'][name]])} → {percent([run['after'][name] for run in runs])}"
+            if runs and name in runs[0]["after"]
+            else "–"
+            for name in names
+        ]
+        return [titles[start], len(runs), *cells, f"{max(run['seconds'] for run in runs):.0f}" if runs else "–"]
+
+    header = ["adapted on", "seeds", "detection F1", "polarity", "other products", "own opinion", "triples", "seconds"]
+    return table(header, map(row, titles))
+
+
 def evidence() -> str:
     names, runs = ("precision", "recall", "hit", "score_drop", "flipped"), read("starter")["evidence"]
     rows = (
@@ -217,6 +237,7 @@ _TABLES = (
     starter,
     hotels,
     adaptation,
+    adapting,
     evidence,
     lexical,
     training_times,
