@@ -2,6 +2,7 @@
 
 import configparser
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -115,3 +116,11 @@ def test_a_save_replaces_our_endpoint_files_and_keeps_the_users(exported, traine
 def test_a_wrong_body_is_named(body, cause):
     with pytest.raises(HeatError, match=cause):
         read_body(body)
+
+
+def test_the_documented_use_of_an_export(exported, tmp_path):
+    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/serving.md").read_text(encoding="utf-8"), re.DOTALL)
+    shutil.copytree(exported, tmp_path / "my-export")
+    blocked = "import sys; sys.modules.update(modeling_heat=None, torch=None, transformers=None)"
+    shown = run_python("-c", f"{blocked}\n{example}\nprint(handler('The soup is great.')[0]['aspect'])", cwd=tmp_path)
+    assert shown.stdout == "food\n"

@@ -71,7 +71,10 @@ def read_work(content: bytes, extracts: bool, predictor: BasePredictor, limits: 
 
 def _default_aspects(call: Call, predictor: BasePredictor) -> Asked:
     """What the call asks of a text that has no aspects of its own, once its parameters are checked."""
-    call.run(predictor, [])  # with no inputs, it only checks them
+    try:
+        call.run(predictor, [])  # with no inputs, it only checks them
+    except OverflowError as error:
+        raise HeatError(f"A number in 'parameters' is out of range ({error}).") from error
     if call.extracts:
         return Asked([], {})
     if "aspects" in call.parameters:

@@ -229,6 +229,24 @@ def page() -> str:
     return table(["reviews", *columns], rows)
 
 
+def serving() -> str:
+    if not (runs := read("serving")):
+        return "Not measured yet."
+    batch, machine = runs["batch"], runs["machine"]
+    loads = {
+        "16 clients": runs["steady"],
+        **{f"400 clients, round {number}": run for number, run in enumerate(runs["overloaded"], 1)},
+        "16 clients afterwards": runs["recovered"],
+    }
+    rows = [["one batched call, no server", _rate(batch["rate"]), "100%", *["–"] * 6]]
+    for title, run in loads.items():
+        shares = f"{run['rate'] / batch['rate']:.0%}", f"{run['refused']:.0%}"
+        figures = (run[name] for name in ("p50_ms", "p99_ms", "refusal_p99_ms", "health_p99_ms", "memory_mb"))
+        rows.append([title, _rate(run["rate"]), *shares, *(f"{figure:,.0f}" if figure else "–" for figure in figures)])
+    header = ["", "sentences a second", "of the batch", "refused", "p50", "p99", "refusal, p99", "/health, p99", "MB"]
+    return f"{table(header, rows)}\n\nOn {machine['cores']} cores of: {machine['processor']}. Times are in ms."
+
+
 _TABLES = (
     recipes,
     paper,
@@ -245,6 +263,7 @@ _TABLES = (
     costs,
     headline,
     scale,
+    serving,
     page,
 )
 
