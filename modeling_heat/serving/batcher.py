@@ -1,10 +1,12 @@
 """Concurrent requests to batches. The model runs in threads, so that the event loop is always free to answer.
 
-Nothing waits for a batch to fill: a thread that comes free takes what has gathered in the meantime.
+A lone request starts at once, and a thread that comes free takes what has gathered in the meantime. After a shared
+batch it first waits a moment for those clients' next requests: without that, they drift into many small batches.
 """
 
 import asyncio
 import json
+import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import islice
@@ -13,6 +15,8 @@ from typing import NamedTuple
 from ..predictor import BasePredictor
 from .limits import BusyError
 from .work import PIECE_SENTENCES, Call, Piece, Work
+
+_PATIENCE = 0.2  # the longest such wait, as a share of the time that the batch took
 
 Outcome = list[str] | Exception  # for a piece: each input's answer in JSON, or why there is none
 
@@ -31,6 +35,8 @@ class Batcher:
         self._pool = ThreadPoolExecutor(threads, "model")
         self._waiting: list[_Waiting] = []
         self._running = self._pairs = 0
+        self._expected = 0  # pieces that a free thread is waiting for
+        self._timer: asyncio.TimerHandle | None = None
 
     async def answer(self, work: Work) -> str:
         """The response, in JSON."""
@@ -52,21 +58,33 @@ class Batcher:
     def _submit(self, call: Call, piece: Piece) -> asyncio.Future[Outcome]:
         loop = asyncio.get_running_loop()
         self._waiting.append(waiting := _Waiting(call, piece, loop.create_future()))
-        loop.call_soon(self._start)  # after the other requests that arrived with this one
+        self._expected = max(0, self._expected - 1)
+        if not self._expected:
+            loop.call_soon(self._start)  # after the other requests that arrived with this one
         return waiting.outcome
 
+    def _expect(self, pieces: int) -> None:
+        self._expected = pieces
+        if self._timer:
+            self._timer.cancel()
+
     def _start(self) -> None:
+        self._expect(0)
         while self._waiting and self._running < self._threads:
             batch = self._next_batch()
             self._running += 1
             pieces = [waiting.piece for waiting in batch]
             running = asyncio.get_running_loop().run_in_executor(self._pool, self._run, batch[0].call, pieces)
-            running.add_done_callback(partial(self._finish, batch))
+            running.add_done_callback(partial(self._finish, batch, time.monotonic()))
+
+    def _waiting_sentences(self) -> int:
+        return sum(waiting.piece.sentences for waiting in self._waiting)
 
     def _next_batch(self) -> list[_Waiting]:
         """The oldest piece, with others that ask the same. Each idle thread is left its share."""
-        share = sum(waiting.piece.sentences for waiting in self._waiting) / (self._threads - self._running)
-        batch, rest, room = [], [], min(share, PIECE_SENTENCES)
+        share = self._waiting_sentences() / (self._threads - self._running)
+        batch: list[_Waiting] = []
+        rest, room = [], min(share, PIECE_SENTENCES)
         for waiting in self._waiting:
             if room > 0 and (not batch or waiting.call == self._waiting[0].call):
                 batch.append(waiting)
@@ -85,9 +103,13 @@ class Batcher:
                 return [error]
         return [self._run(call, [piece])[0] for piece in pieces]  # alone, only the piece at fault fails
 
-    def _finish(self, batch: list[_Waiting], running: asyncio.Future[list[Outcome]]) -> None:
+    def _finish(self, batch: list[_Waiting], started: float, running: asyncio.Future[list[Outcome]]) -> None:
         self._running -= 1
-        self._start()
+        if len(batch) > 1 and self._waiting_sentences() < PIECE_SENTENCES:
+            self._expect(self._expected + len(batch))
+            self._timer = asyncio.get_running_loop().call_later(_PATIENCE * (time.monotonic() - started), self._start)
+        else:
+            self._start()
         for waiting, outcome in zip(batch, running.result(), strict=True):
             if not waiting.outcome.cancelled():
                 waiting.outcome.set_result(outcome)
