@@ -26,6 +26,7 @@ class DateReader:
         self.date_format, self.day_first = date_format, False
         day_first = month_first = either = example = unreadable = None
         filled = unread = blank = 0
+        typed_days: set[int] = set()  # the days of the month in cells that a spreadsheet holds as dates
         for cell in cells:
             if is_blank(cell):
                 blank += 1
@@ -35,6 +36,8 @@ class DateReader:
                 unread, unreadable = unread + 1, unreadable or cell
                 continue
             example = example or cell
+            if isinstance(cell, date):
+                typed_days.add(cell.day)
             if isinstance(cell, str) and not date_format and (match := _NUMERIC.search(cell)):
                 first, second = int(match[1]), int(match[2])
                 if first > 12 >= second:
@@ -49,6 +52,12 @@ class DateReader:
                 f"which does not fit {date_format}" if date_format else "and --date_format can describe any other form"
             )
             raise HeatError(f"{where} holds no date that can be read. {found}, {fix}. Or choose another column.")
+        if (day_first or month_first) and not either and len(typed_days) > 2 and max(typed_days) <= 12:
+            raise HeatError(
+                f"{where} holds {day_first or month_first!r} as text, and as dates only days up to the 12th. A "
+                "spreadsheet does that when it swaps day and month. Give the original export, or --date_format "
+                "if the dates are right."
+            )
         if day_first and month_first:
             raise HeatError(f"{where} has both {day_first!r} and {month_first!r}. Write all dates in one order.")
         if either and not (day_first or month_first):

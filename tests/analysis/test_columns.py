@@ -31,6 +31,13 @@ def test_what_is_no_date_is_counted(cell):
     assert reader(cell) is None and repr(cell) in reader.warnings[0]
 
 
+def test_dates_that_a_spreadsheet_has_half_swapped_are_refused():
+    cells = [datetime(2025, 6, 1), datetime(2025, 3, 2), datetime(2025, 9, 3), "25/03/2025"]
+    with pytest.raises(HeatError, match="swaps day and month"):
+        DateReader(cells, "", None)
+    assert DateReader([*cells, datetime(2025, 3, 20)], "", None)(cells[0]) == date(2025, 6, 1)
+
+
 def test_many_missing_dates_are_counted():
     assert DateReader([None, "", "2023-03-05"], "", None).warnings[0].endswith("not in the trend: 2.")
 

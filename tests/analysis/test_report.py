@@ -18,8 +18,9 @@ from ..support import write_csv
 )
 def test_another_language_gets_a_warning(text, warned, tmp_path):
     source, report = write_csv(tmp_path / "in.csv", [["text"], [text]]), tmp_path / "report.html"
-    assert bool(analyze(source, tmp_path / "out.csv", report=report).warnings) == warned
-    assert ('role="alert"' in report.read_text(encoding="utf-8")) == warned
+    warnings = analyze(source, tmp_path / "out.csv", report=report).warnings
+    assert any("do not look like" in warning for warning in warnings) == warned
+    assert ("do not look like" in report.read_text(encoding="utf-8")) == warned
 
 
 def test_the_order_of_day_and_month_is_never_guessed():
