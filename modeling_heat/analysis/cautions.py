@@ -40,7 +40,8 @@ def foreign_share(texts: Sequence[str], language: str) -> float:
     found = []
     for text in texts:
         letters = "".join(character if character.isprintable() else " " for character in text)  # it refuses others
-        _, _, ((_, tag, _, _), *_) = pycld2.detect(letters, isPlainText=True)
+        other_script = 2 * sum(ord(character) > 0x36F and character.isalpha() for character in text) > len(text)
+        _, _, ((_, tag, _, _), *_) = pycld2.detect(letters, isPlainText=True, bestEffort=other_script)
         if tag != "un":
             found.append(code(tag))
     return sum(tag != code(language) for tag in found) / max(1, len(found))
