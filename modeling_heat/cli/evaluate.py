@@ -2,8 +2,8 @@
 
 import json
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
-from ..data.request import existing_file
 from ..evaluation.job import SPLITS, evaluate
 from . import options
 from .display import print_scores, print_table
@@ -20,12 +20,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    data, reading = args.dataset or existing_file(args.test_file), options.reading(args)
+    data, reading = args.dataset or Path(args.test_file), options.reading(args)
     scores = evaluate(data, args.model, split=args.split, backend=args.backend, device=args.device, **reading)
     if args.json:
         print(json.dumps(scores))
         return
-    print_scores({data: scores})
+    print_scores({args.dataset or args.test_file: scores})
     print()
     rows = (
         [label, str(figures["support"]), *(f"{100 * figures[name]:.1f}" for name in ("precision", "recall", "f1"))]

@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from ..data.request import DataRequest, existing_file
+from ..data.request import DataRequest
 from ..errors import HeatError
 from ..folders import model_folder
 from ..training.job import TrainingRun, default_folder, train
@@ -109,7 +109,9 @@ def run(args: Namespace) -> None:
     if not args.push_to_hub and (args.repo_id or args.private or args.revision or args.dry_run):
         raise HeatError("--repo_id, --private, --revision and --dry_run are about uploading. Add --push_to_hub.")
     model_folder(args.model)  # a wrong name answers before the flags below import torch
-    source = existing_file(args.train_file) if args.train_file else args.dataset or "rest14"
+    source = args.train_file or args.dataset or "rest14"
+    if args.train_file and "/" not in source and not Path(source).exists():
+        raise HeatError(f"{source} is not a file. Check the path; a corpus is named with --dataset.")
     data = DataRequest.of(options.reading(args)).training_data(source, args.validation_file, args.test_file)
     recipe = args.recipe or ("adapt" if args.model or args.train_file else "fast")
     settings = {name: value for name in (*_ARGUMENTS, *_RECIPE_FLAGS) if (value := getattr(args, name)) is not None}

@@ -59,11 +59,5 @@ class DataRequest:
 
     def test_examples(self, source: FileName, split: str, binary: bool) -> list[Example]:
         corpus = self.corpus | {"binary": binary or bool(self.corpus.get("binary"))}
-        return load_test_examples(os.fspath(source), split, self.table, **corpus)
-
-
-def existing_file(name: str) -> str:
-    """What a flag that takes a file was given, so that a slip is not taken for the name of a corpus."""
-    if "/" not in name and not Path(name).exists():
-        raise HeatError(f"{name} is not a file. Check the path; a corpus is named with --dataset.")
-    return name
+        may_have_splits = isinstance(source, str) or Path(source).is_dir()
+        return load_test_examples(os.fspath(source), split if may_have_splits else None, self.table, **corpus)

@@ -13,11 +13,12 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from ..backend import IN_OPINION, IN_TERM
+from ..configuration_heat import HeatConfig
 from ..data.examples import Example, Span
 from ..evaluation.scoring import ask
 from ..losses import UNKNOWN
 from ..modeling_heat import HeatModel
-from ..names import Aspect, aspect_key
+from ..names import aspect_key
 from ..pipeline_heat import AspectSentimentPipeline
 from ..states import Aspects, Located, Pairs, Texts
 from .feedback import is_one_sided, label_counts
@@ -59,9 +60,8 @@ def label_shift(counts: Counter[str], labels: Sequence[str]) -> Tensor:
     return (shares if is_one_sided(counts) else shares / _RAREST).log().clamp_max(0)
 
 
-def other_names(base: AspectSentimentPipeline, examples: Sequence[Example], taught: Sequence[Aspect]) -> list[str]:
-    """The base's own aspects and the things that it finds spoken of in these texts, but for those being taught."""
-    config = base.model.config
+def other_names(base: AspectSentimentPipeline, examples: Sequence[Example], config: HeatConfig) -> list[str]:
+    """Both models' own aspects and the things spoken of in these texts, but for those that the labels teach."""
     if config.aspect_encoding == "table" or not config.detects_mentions:
         return []
     found: Counter[str] = Counter()
@@ -70,8 +70,11 @@ def other_names(base: AspectSentimentPipeline, examples: Sequence[Example], taug
         for opinions in base.extract([example["text"][:_SEARCHED_CHARACTERS] for example in spread]):
             found.update(aspect_key(span["text"]) for opinion in opinions if (span := opinion["term"]))
     commonest = [name for name, _ in found.most_common(_MAX_FOUND_NAMES) if len(name.encode()) <= _MAX_NAME_CHARACTERS]
-    excluded = {"", *(aspect_key(words) for aspect in taught for words in (aspect.name, *aspect.hints))}
-    return sorted({*map(aspect_key, config.aspects), *commonest} - excluded)
+    taught = {opinion["aspect"] for example in examples for opinion in example["opinions"] if not opinion["span"]}
+    taught.update(*(example["absent"] for example in examples))
+    taught.update(*(hints for name, hints in (config.aspect_hints or {}).items() if name in taught))
+    names = {*base.model.config.aspects, *config.aspects, *commonest}
+    return sorted(set(map(aspect_key, names)) - {"", *map(aspect_key, taught)})
 
 
 class _Answers(NamedTuple):
@@ -100,9 +103,7 @@ class Rehearsal:
         self.one_sided = self.keeps_labels and is_one_sided(counts)
         self.shift = (label_shift(counts, labels) * self.keeps_labels).to(device)
 
-        hints = model.config.aspect_hints or {}
-        taught = [Aspect(name, tuple(hints.get(name, ()))) for name in model.config.aspects]
-        names = other_names(base, examples, taught)
+        names = other_names(base, examples, model.config)
         self.name_ids = self.names = None  # (M, L), and their vectors in the base
         if names:
             self.name_ids = torch.tensor(base.tokenizer.encode_aspects(names), device=device)
