@@ -23,7 +23,7 @@ _CHOICES = {
     "aspect_encoding": ("table", "words", "encoder"),
 }
 _LEAST = {"vocab_size": 1, "static_size": 0, "projection_size": 0, "hidden_size": 1, "max_passage_tokens": 8}
-_FRACTIONS = ("dropout", "static_dropout", "mention_threshold")
+_FRACTIONS = ("dropout", "static_dropout", "word_dropout", "attention_range", "mention_threshold")
 # The switches that only some kinds of aspect attention can serve.
 _NEEDS_ATTENTION = {
     "detects_mentions": ("guided", "matched"),
@@ -57,7 +57,9 @@ class HeatConfig(PreTrainedConfig):
         reads_context: Read a sentence among its neighbours, not alone. Likewise.
         dropout: On the token vectors and before the classifier.
         static_dropout: On the static vectors, before they are projected.
+        word_dropout: The share of tokens whose whole static vector is zeroed in training.
         initializer_range: New weights are uniform within this bound; None scales it by fan-in.
+        attention_range: If not 0, the weights of equations 7 and 11 start within this bound instead, and φ within 1.
         mention_threshold: The pipeline's default for "the text speaks of this aspect".
         max_passage_tokens: Longer passages are split, never cut.
     """
@@ -93,7 +95,9 @@ class HeatConfig(PreTrainedConfig):
     reads_context: bool = False
     dropout: float = 0.0
     static_dropout: float = 0.0
+    word_dropout: float = 0.0
     initializer_range: float | None = 0.1
+    attention_range: float = 0.0
     mention_threshold: float = 0.5
     max_passage_tokens: int = 512
     language: str | None = None

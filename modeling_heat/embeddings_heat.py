@@ -68,6 +68,8 @@ class TokenVectors(nn.Module):
             static = self.static(input_ids)
             if self.training and (rate := self.config.static_dropout):  # on a CPU, faster than F.dropout
                 static = static * torch.rand_like(static).ge_(rate).div_(max(1 - rate, 1e-6))
+            if self.training and (rate := self.config.word_dropout):
+                static = static * torch.rand_like(static[..., :1]).ge_(rate)
             parts.append(self.projection(static))
         if self.encoder is not None:
             frozen = self.config.freeze_encoder

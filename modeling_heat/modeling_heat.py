@@ -24,7 +24,7 @@ from transformers.utils import ModelOutput, cached_file
 
 from .checkpoint import RUN_FILE, copy_code, load_whole, replacing_folder
 from .configuration_heat import HeatConfig
-from .embeddings_heat import ASPECT_ENCODINGS, TokenVectors
+from .embeddings_heat import ASPECT_ENCODINGS, AspectTable, TokenVectors
 from .errors import HeatError
 from .heads import ASPECT_ATTENTIONS, AdditiveScores, AspectAttention, MatchedAttention, OpinionTagger, masked_softmax
 from .losses import label_targets, pool
@@ -118,6 +118,12 @@ class HeatModel(PreTrainedModel):
                 init.zeros_(parameter)
         elif module is self:
             init.ones_(self.mention_scale)
+            if wider := self.config.attention_range:  # a departure: where tanh is linear, φ shifts all scores alike
+                for part in self.children():
+                    if isinstance(part, AdditiveScores | AspectTable):
+                        bound = 1.0 if part is self.aspects else wider
+                        for parameter in part.parameters():
+                            init.uniform_(parameter, -bound, bound)
 
     @property
     def head(self) -> AspectAttention:

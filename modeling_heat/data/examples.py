@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from ..errors import HeatError
 
@@ -32,6 +32,7 @@ class Example(TypedDict):
     text: str
     opinions: list[Opinion]
     absent: list[str]  # aspects known not to be mentioned
+    unlinked_terms: NotRequired[list[Opinion]]  # all of its terms, where nobody said which category each has
 
 
 @dataclass

@@ -21,6 +21,7 @@ class Sentence:
     terms: list[Opinion]
     labelled: bool  # False when out of scope, which is no evidence that an aspect is absent
     pooled: bool  # 2014's format already has one opinion per aspect
+    unlinked: bool  # its terms are marked, and which of its several categories each belongs to is not
 
 
 @dataclass
@@ -68,9 +69,11 @@ def _sentence(node: Element, default_id: str, path: Path) -> Sentence:
         terms.append(opinion(text[span["start"] : span["end"]], _polarity(term, where), span=span))
     categories = [_category(one, text, where) for one in (*node.iter("aspectCategory"), *node.iter("Opinion"))]
     pooled = node.find("Opinions") is None
-    if pooled and len(categories) == 1 and (terms or node.get("id")):  # MAMS has no ids, and keeps terms apart
+    marks_terms = pooled and bool(terms or node.get("id"))  # MAMS has no ids, and keeps terms apart
+    if marks_terms and len(categories) == 1:
         categories[0]["terms"] = [term["span"] for term in terms if term["span"]]
-    return Sentence(name, text, categories, terms, node.get("OutOfScope", "").lower() != "true", pooled)
+    labelled = node.get("OutOfScope", "").lower() != "true"
+    return Sentence(name, text, categories, terms, labelled, pooled, unlinked=marks_terms and len(categories) > 1)
 
 
 def _category(node: Element, text: str, where: str) -> Opinion:
@@ -129,29 +132,29 @@ def to_examples(reviews: Iterable[Review], level: str, subject: str | None) -> l
         names = [attribute if entity == subject and attribute else entity for entity, _, attribute in parts]
         return [{**one, "aspect": name} for one, name in zip(opinions, names, strict=True)] if subject else opinions
 
-    examples = []
-    for review in reviews:
-        if level == "review":
-            text, opinions = "", []
-            for sentence in review.sentences:
-                text += "\n" if text else ""
-                opinions += [moved(one, len(text)) for one in sentence.categories]
-                text += sentence.text
-            parts = [(review.id, text, pool_opinions(renamed(review.opinions or opinions)))]
-        elif level == "term":
-            parts = [(one.id, one.text, one.terms) for one in review.sentences]
-        else:
-            parts = [
-                (one.id, one.text, one.categories if one.pooled else pool_opinions(renamed(one.categories)))
-                for one in review.sentences
-            ]
-        labelled = [any(one.labelled for one in review.sentences)]
-        for (name, text, opinions), known in zip(
-            parts, labelled if level == "review" else [one.labelled for one in review.sentences], strict=True
-        ):
-            absent = [_EVERY_OTHER] if known and level != "term" else []
-            examples.append(Example(id=name, group=review.id, text=text, opinions=opinions, absent=absent))
-    return examples
+    def whole(review: Review) -> Example:
+        text, opinions = "", []
+        for sentence in review.sentences:
+            text += "\n" if text else ""
+            opinions += [moved(category, len(text)) for category in sentence.categories]
+            text += sentence.text
+        pooled = pool_opinions(renamed(review.opinions or opinions))
+        absent = [_EVERY_OTHER] if any(sentence.labelled for sentence in review.sentences) else []
+        return Example(id=review.id, group=review.id, text=text, opinions=pooled, absent=absent)
+
+    def part(review: Review, sentence: Sentence) -> Example:
+        example = Example(id=sentence.id, group=review.id, text=sentence.text, opinions=sentence.terms, absent=[])
+        if level == "sentence":
+            categories = sentence.categories
+            example["opinions"] = categories if sentence.pooled else pool_opinions(renamed(categories))
+            example["absent"] = [_EVERY_OTHER] if sentence.labelled else []
+            if sentence.unlinked:
+                example["unlinked_terms"] = sentence.terms
+        return example
+
+    if level == "review":
+        return [whole(review) for review in reviews]
+    return [part(review, sentence) for review in reviews for sentence in review.sentences]
 
 
 _EVERY_OTHER = "*"

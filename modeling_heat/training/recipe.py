@@ -12,6 +12,7 @@ from transformers import PreTrainedConfig, TrainingArguments
 from ..configuration_heat import HeatConfig
 from ..errors import HeatError
 from ..objective import Objective
+from .supervision import Supervision
 
 _FOLDER = Path(__file__).with_name("recipes")
 _FROM_DATA = {"format_version", "vocab_size", "pad_token_id", "static_size", "encoder_config", "aspects"}
@@ -48,6 +49,7 @@ class Recipe:
         frozen_layers: The lowest layers of a fine-tuned encoder that stay fixed, as its embeddings do.
         model: `HeatConfig` settings.
         objective: `Objective` settings, which `model` may hold as well.
+        supervision: `Supervision` settings.
         training: `TrainingArguments` settings.
     """
 
@@ -60,6 +62,7 @@ class Recipe:
     model: dict[str, Any] = field(default_factory=dict)
     training: dict[str, Any] = field(default_factory=dict)
     objective: dict[str, Any] = field(default_factory=dict)
+    supervision: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for name, kind in FLAT_SETTINGS.items():
@@ -69,6 +72,8 @@ class Recipe:
         settable = _field_names(HeatConfig) - _field_names(PreTrainedConfig) - _FROM_DATA
         _check_keys(self.model, settable | set(Objective._fields), "model setting")
         _check_keys(self.objective, set(Objective._fields), "objective setting")
+        _check_keys(self.supervision, set(Supervision._fields), "supervision setting")
+        Supervision(**self.supervision).check()
         _check_keys(self.training, _field_names(TrainingArguments), "training setting")
         if self.training.get("label_smoothing_factor"):
             raise HeatError("label_smoothing_factor would replace HEAT's joint loss. Leave it out.")

@@ -24,6 +24,7 @@ from .building import adapt_model, build_model, freeze_lower_layers
 from .calibration import calibrate_mentions, calibrate_verdicts
 from .recipe import Recipe
 from .rehearsal import Rehearsal, with_own_terms
+from .supervision import Supervision
 from .trainer import METRICS, HeatTrainer
 
 _DEFAULTS: dict[str, Any] = {
@@ -56,7 +57,8 @@ def training_arguments(recipe: Recipe, output_dir: Path) -> TrainingArguments:
     if "save_strategy" not in recipe.training and settings["eval_strategy"] == "steps":
         steps = settings.get("eval_steps", 500)
         settings = {"eval_steps": steps, "save_steps": steps, **settings, "save_strategy": "steps"}
-    if settings["save_strategy"] != settings["eval_strategy"] or settings["save_strategy"] == "no":
+    keeps_last = settings["metric_for_best_model"] is None
+    if keeps_last or settings["save_strategy"] != settings["eval_strategy"] or settings["save_strategy"] == "no":
         settings["load_best_model_at_end"] = recipe.training.get("load_best_model_at_end", False)
     if settings["eval_strategy"] == "no":
         settings["metric_for_best_model"] = None
@@ -168,6 +170,7 @@ def _trainer(data: LabelledData, recipe: Recipe, args: TrainingArguments, base_m
         if model.config.aspect_encoding != "table" or set(data.aspects) <= set(base.model.config.aspects):
             taught = with_own_terms(base, data.train)
         rehearsal = Rehearsal(base, model, data.train)
+    taught = Supervision(**recipe.supervision).examples(taught, data.validation + data.test, model.config, args.seed)
     freeze_lower_layers(model, recipe.frozen_layers)
     trainer = HeatTrainer(model, tokenizer, args, taught, data.validation, recipe.encoder_learning_rate, rehearsal)
     if too_long := trainer.budget.too_long():

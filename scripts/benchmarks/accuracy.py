@@ -6,14 +6,17 @@ Finished runs are skipped and an interrupted one goes on. Start it once for each
 import argparse
 import shutil
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatch
 from typing import Any, NamedTuple
 
 import torch
 from filelock import FileLock, Timeout
 
+from modeling_heat import load
 from modeling_heat.data.corpora import load_corpus
+from modeling_heat.data.examples import Example
+from modeling_heat.evaluation.scoring import ask
 from modeling_heat.training.recipe import load_recipe
 from modeling_heat.training.run import train
 
@@ -22,13 +25,28 @@ from .results import WORK, read, record
 SEMEVAL = ("rest14", "rest15", "rest16", "lapt15")
 REVIEWS = ("rest15-reviews", "rest16-reviews", "lapt15-reviews")
 LANGUAGES = ("phone16-zh", "rest16-es")
-PAPER_MODELS = {"AT-BiGRU": "none", "HEAT-BiGRU": "softmax", "HEATB-BiGRU": "bernoulli"}
+PAPER_MODELS: dict[str, dict[str, Any]] = {
+    "AT-BiGRU": {"aspect_attention": "none"},
+    "HEAT-BiGRU": {"aspect_attention": "softmax", "aspect_loss_weight": 0.3},  # equation 18 is larger than 23
+    "HEATB-BiGRU": {},
+}
+WHOLE_REVIEWS = {"per_device_train_batch_size": 8, "num_train_epochs": 12}  # there are few, and too long to join
+EXAMPLE = "The tastes are great, but the service is dreadful"
+DEFAULT_SEED = 42
+# The ablations vary the head alone, so they train on the corpus as it is, without `fast`'s supervision.
+PLAIN_TRAINING = {
+    "num_train_epochs": 12,
+    "learning_rate": 0.003,
+    "weight_decay": 0.05,
+    "metric_for_best_model": "overall",
+}
 ABLATIONS: dict[str, dict[str, Any]] = {
     "no-aspect-attention": {"aspect_attention": "none", "location_mask": "none"},
     "unguided-paper-mask": {"aspect_attention": "softmax", "location_mask": "paper"},
     "guided-no-mask": {"aspect_attention": "guided", "location_mask": "none"},
     "guided-paper-mask": {"aspect_attention": "guided", "location_mask": "paper"},
     "no-lexical-loss": {"lexical_loss_weight": 0.0},
+    "whole-head": {},
 }
 MULTILINGUAL = {
     "encoder": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
@@ -58,18 +76,45 @@ def grid() -> Iterator[Run]:
             yield Run("fast", dataset, seed, "fast")
             if seed == 0 or dataset == "rest14":
                 yield Run("accurate", dataset, seed, "accurate")
-        for system, attention in PAPER_MODELS.items():
-            changes = {"model": {"aspect_attention": attention}}
-            for dataset in SEMEVAL:
-                yield Run(system, dataset, seed, "paper", changes)
+        for system, settings in PAPER_MODELS.items():
+            for dataset in (*SEMEVAL, "mams"):
+                yield Run(system, dataset, seed, "paper", {"model": settings})
         for dataset in SEMEVAL:
             yield Run("HEATB-BiGRU", dataset, seed, "paper", binary=True)
-        for dataset in REVIEWS:  # a review brings several aspects, and a corpus has few reviews
-            yield Run("HEATB-BiGRU", dataset, seed, "paper", {"training": {"per_device_train_batch_size": 8}})
+        for dataset in REVIEWS:
+            yield Run("HEATB-BiGRU", dataset, seed, "paper", {"training": WHOLE_REVIEWS})
         for system, settings in ABLATIONS.items():
-            yield Run(system, "mams", seed, "fast", {"model": settings})
+            changes = {"model": {**settings, "word_dropout": 0.0}, "training": PLAIN_TRAINING, "supervision": {}}
+            yield Run(system, "mams", seed, "fast", changes)
+    yield Run("no-flags", "rest14", DEFAULT_SEED, "fast")
     for dataset in LANGUAGES:
         yield Run("multilingual", dataset, 0, "accurate", MULTILINGUAL)
+
+
+def on_disagreeing(absa: Any, examples: Sequence[Example]) -> dict[str, int]:
+    """How many opinions are judged right, in the texts that hold different labels."""
+    mixed = [example for example in examples if len({known["label"] for known in example["opinions"]} - {None}) > 1]
+    hits = [result["label"] == gold["label"] for result, gold in ask(absa, mixed) if gold and gold["label"]]
+    return {"right": sum(hits), "opinions": len(hits)}
+
+
+@torch.no_grad()
+def on_example(absa: Any) -> dict[str, Any]:
+    """For each aspect of the paper's example: the result, and both attentions over the tokens."""
+    aspects = ["food", "service"]
+    encoding = absa.tokenizer([EXAMPLE] * len(aspects), aspects, return_tensors="pt")
+    output = absa.model(**encoding)
+    return {
+        result["aspect"]: {
+            "label": result["label"],
+            "terms": [span["text"] for span in result["terms"]],
+            "evidence": [span["text"] for span in result["evidence"]],
+            "tokens": encoding.tokens(row),
+            "aspect_attention": output.aspect_attention[row].tolist(),
+            "sentiment_attention": output.sentiment_attention[row].tolist(),
+        }
+        for row, result in enumerate(absa(EXAMPLE, aspects))
+    }
 
 
 def measure(run: Run) -> None:
@@ -85,6 +130,11 @@ def measure(run: Run) -> None:
     }
     majority = asked.count(Counter(seen).most_common(1)[0][0]) / len(asked)
     costs = {"seconds": outcome["seconds"], "threads": torch.get_num_threads()}
+    if run.recipe == "paper":
+        absa = load(WORK / run.key, backend="torch", device="cpu")
+        figures["disagreeing"] = on_disagreeing(absa, data.test)
+        if run.key.startswith(("HEAT-BiGRU/rest14/", "HEATB-BiGRU/rest14/")):
+            figures["example"] = on_example(absa)
     record("accuracy", run.key, {**figures, "majority": majority, **costs})
     if run.key not in KEPT:
         shutil.rmtree(WORK / run.key)

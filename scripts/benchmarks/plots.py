@@ -38,6 +38,21 @@ def accuracy(path: Path) -> None:
     figure.savefig(path, dpi=110)
 
 
+def paper_attention(path: Path) -> None:
+    """Both attentions of the paper's two networks on its example, as the runs of seed 0 recorded them."""
+    figure = Figure((7.5, 4.6), layout="constrained")
+    panels = iter(figure.subplots(4))
+    for system in ("HEAT-BiGRU", "HEATB-BiGRU"):
+        for aspect, result in read("accuracy")[f"{system}/rest14/0"]["example"].items():
+            axes, weights = next(panels), [result["aspect_attention"], result["sentiment_attention"]]
+            image = axes.imshow(weights, cmap="Blues", vmin=0, vmax=1, aspect="auto")
+            axes.set_title(f"{system}, asked about {aspect}: {result['label']}", loc="left", fontsize=10)
+            axes.set_yticks([0, 1], ["aspect attention", "sentiment attention"], fontsize=9)
+            axes.set_xticks(range(len(result["tokens"])), result["tokens"], fontsize=8)
+    figure.colorbar(image, ax=figure.axes, aspect=40)
+    figure.savefig(path, dpi=110)
+
+
 def speed(path: Path) -> None:
     figure = Figure((7, 2.9), layout="constrained")
     axes, results = figure.subplots(), read("speed")

@@ -18,6 +18,7 @@ def main() -> None:
     for page in PAGES:
         page.write_text(filled(page.read_text(encoding="utf-8")), encoding="utf-8")
     plots.accuracy(ROOT / "docs" / "accuracy.png")
+    plots.paper_attention(ROOT / "docs" / "attention.png")
     plots.speed(ROOT / "docs" / "speed.png")
     plots.attention(ROOT / "hub_card" / "attention.png")
     record = read_record(STARTER) | {"benchmarks": read("starter")["corpora"]}

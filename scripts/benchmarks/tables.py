@@ -8,7 +8,7 @@ from typing import Any
 from modeling_heat.training.recipe import load_recipe
 
 from . import published
-from .accuracy import ABLATIONS, LANGUAGES, REVIEWS, SEMEVAL
+from .accuracy import ABLATIONS, DEFAULT_SEED, LANGUAGES, PAPER_MODELS, REVIEWS, SEMEVAL
 from .results import read
 
 DATASETS = (*SEMEVAL, "mams")
@@ -65,11 +65,45 @@ def paper() -> str:
     return table(["", "published", "ours", "gap"], rows)
 
 
+def default_run() -> str:
+    run = read("accuracy")[f"no-flags/rest14/{DEFAULT_SEED}"]["test"]
+    names = ("accuracy", "detection_f1", "term_f1")
+    return table(["", "accuracy", "detection F1", "term F1"], [[f"seed {DEFAULT_SEED}", *figures_of([run], names)]])
+
+
+def disagreeing() -> str:
+    results, pools = read("accuracy"), {"rest14, rest15 and rest16": SEMEVAL[:3], "mams": ("mams",)}
+
+    def pooled(system: str, datasets: Sequence[str]) -> list[float]:
+        accuracies = []
+        for seed in range(3):
+            keys = [f"{system}/{dataset}/{seed}" for dataset in datasets]
+            if all(key in results for key in keys):
+                counts = [results[key]["disagreeing"] for key in keys]
+                accuracies.append(sum(count["right"] for count in counts) / sum(count["opinions"] for count in counts))
+        return accuracies
+
+    rows = ([system, *(percent(pooled(system, datasets)) for datasets in pools.values())] for system in PAPER_MODELS)
+    return table(["", *pools], rows)
+
+
+def example() -> str:
+    def answer(result: dict[str, Any]) -> str:
+        return "; ".join([result["label"], *(", ".join(result[kind]) or "–" for kind in ("terms", "evidence"))])
+
+    rows = []
+    for key, run in read("accuracy").items():
+        if "example" in run:
+            system, _, seed = key.split("/")
+            rows.append([f"{system}, seed {seed}", *map(answer, run["example"].values())])
+    return table(["", "food: verdict; terms; evidence", "service: verdict; terms; evidence"], rows)
+
+
 def ablations() -> str:
-    names, fast = ("aspect_attention", "location_mask", "lexical_loss_weight"), load_recipe("fast").model
+    names, fast = ("aspect_attention", "location_mask", "lexical_loss_weight"), load_recipe("fast").config_settings
     rows = (
         [*(changes.get(name, fast[name]) for name in names), percent(seeds(system, "mams"))]
-        for system, changes in {**ABLATIONS, "fast": {}}.items()
+        for system, changes in ABLATIONS.items()
     )
     return table([*(f"`{name}`" for name in names), "accuracy"], rows)
 
@@ -157,7 +191,8 @@ def training_times() -> str:
     runs = {name: run for name, run in read("accuracy").items() if "/rest14/" in name}
     systems = {"HEATB-BiGRU": "paper", "fast": "fast", "accurate": "accurate"}
     seconds = ([run["seconds"] for name, run in runs.items() if name.startswith(f"{one}/")] for one in systems)
-    return table(["", *(f"`{one}`" for one in systems.values())], [["seconds, at most", *map(max, seconds)]])
+    longest = [max(runs, default="–") for runs in seconds]
+    return table(["", *(f"`{recipe}`" for recipe in systems.values())], [["seconds, at most", *longest]])
 
 
 def _rate(rate: float) -> str:
@@ -249,7 +284,10 @@ def serving() -> str:
 
 _TABLES = (
     recipes,
+    default_run,
     paper,
+    disagreeing,
+    example,
     ablations,
     languages,
     starter,

@@ -30,7 +30,13 @@ def small(toy_file):
 def test_a_killed_run_goes_on_to_the_same_weights(command, small, tmp_path):
     flags = [*small, "--num-train-epochs", 5, "--output_dir"]
     command(*flags, tmp_path / "whole")
-    kill_when((tmp_path / "cut" / "checkpoint-16").exists, *flags, tmp_path / "cut")  # while saving epoch 2
+    checkpoints = set()
+
+    def saves_second_epoch():
+        checkpoints.update((tmp_path / "cut").glob("checkpoint-*"))
+        return len(checkpoints) > 1
+
+    kill_when(saves_second_epoch, *flags, tmp_path / "cut")
     assert not (tmp_path / "cut" / "config.json").exists()
     assert "Going on from" in command(*flags, tmp_path / "cut").err
     assert weights(tmp_path / "cut") == weights(tmp_path / "whole")
