@@ -8,7 +8,7 @@ import torch
 
 from ..modeling_heat import HeatModel
 from ..states import Pairs
-from .collator import Collator
+from .collator import Collator, unpadded
 
 
 class Tokens(NamedTuple):
@@ -84,7 +84,7 @@ class Budget:
                 inputs = {name: value.to(model.device) for name, value in self.collator.collate(batch).items()}
                 texts = model.encode(inputs["input_ids"], inputs["attention_mask"])
                 text, aspect, _ = inputs["pairs"].unbind(1)
-                aspects = model.embed_aspects(inputs["aspect_ids"])
+                aspects = model.embed_aspects(unpadded(inputs["aspect_ids"], self.collator.pad_token_id))
                 logits = model.locate(texts, aspects, Pairs(text, aspect), inputs["spans"]).mention_logits
                 noisy = logits.float().cpu() + 1e-3 * torch.rand(len(logits))
                 np.maximum.at(scores, (batch.question - first_question, start + batch.row), noisy.numpy())

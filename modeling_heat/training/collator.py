@@ -93,6 +93,13 @@ class Collator:
         return {name: torch.from_numpy(array) for name, array in arrays.items()}
 
 
+def unpadded(aspect_ids: torch.Tensor, pad_token_id: int) -> torch.Tensor:
+    """Names (N, L) cut to the longest of them, as `HeatModel.forward` cuts them. Rows of a table (N,) as they are."""
+    if aspect_ids.dim() == 1:
+        return aspect_ids
+    return aspect_ids[:, : max(1, int((aspect_ids != pad_token_id).sum(1).max()))]
+
+
 class SimilarLengthSampler(torch.utils.data.Sampler[int]):
     """Shuffled batches of texts of similar length. The order depends on seed and epoch alone, so a run resumes."""
 

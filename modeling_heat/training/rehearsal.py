@@ -21,6 +21,7 @@ from ..modeling_heat import HeatModel
 from ..names import aspect_key
 from ..pipeline_heat import AspectSentimentPipeline
 from ..states import Aspects, Located, Pairs, Texts
+from .collator import unpadded
 from .feedback import is_one_sided, label_counts
 
 Inputs = dict[str, Tensor]  # the arguments of `HeatModel.forward`
@@ -111,9 +112,7 @@ class Rehearsal:
 
     @torch.no_grad()
     def _embed(self, name_ids: Tensor) -> Aspects:
-        if name_ids.dim() == 2:
-            name_ids = name_ids[:, : max(1, int((name_ids != self.base.config.pad_token_id).sum(1).max()))]
-        return self.base.embed_aspects(name_ids)
+        return self.base.embed_aspects(unpadded(name_ids, self.base.config.pad_token_id))
 
     def loss(self, forward: Callable[..., Any], inputs: Inputs) -> Tensor:
         """`forward` is the model, as the Trainer has wrapped it."""
