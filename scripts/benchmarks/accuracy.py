@@ -34,12 +34,7 @@ WHOLE_REVIEWS = {"per_device_train_batch_size": 8, "num_train_epochs": 12}  # th
 EXAMPLE = "The tastes are great, but the service is dreadful"
 DEFAULT_SEED = 42
 # The ablations vary the head alone, so they train on the corpus as it is, without `fast`'s supervision.
-PLAIN_TRAINING = {
-    "num_train_epochs": 12,
-    "learning_rate": 0.003,
-    "weight_decay": 0.05,
-    "metric_for_best_model": "overall",
-}
+PLAIN_TRAINING = {"metric_for_best_model": "overall"}
 ABLATIONS: dict[str, dict[str, Any]] = {
     "no-aspect-attention": {"aspect_attention": "none", "location_mask": "none"},
     "unguided-paper-mask": {"aspect_attention": "softmax", "location_mask": "paper"},
