@@ -9,7 +9,7 @@ from .names import Aspect
 from .passages import Passages
 from .questions import Asked
 
-_PAIR_TOKENS = 1 << 17  # bounds memory when many aspects are asked
+_PAIR_TOKENS = 1 << 18  # of all a batch's pairs: it bounds memory when many aspects are asked
 
 
 class Questions(NamedTuple):
@@ -85,12 +85,13 @@ def make_batches(
     passages: Passages, questions: Questions, pad_token_id: int, budget: int, max_rows: int | None, padded: bool = True
 ) -> Iterator[Batch]:
     """Batches of length-sorted passages, each within `budget` tokens, padding included."""
-    most_pairs = int((questions.counts[passages.owner] * passages.sentence_count).max(initial=1))
-    budget = min(budget, _PAIR_TOKENS // max(len(questions.aspects), most_pairs))
+    pairs = np.maximum(questions.counts[passages.owner] * passages.sentence_count, len(questions.aspects))
     order = np.argsort(-passages.length, kind="stable")
     lengths, start = passages.length[order], 0
     while start < len(order):
-        candidates = lengths[start : start + max(1, min(budget // int(lengths[start]), max_rows or budget))]
+        length = int(lengths[start])
+        pair_tokens = length * np.cumsum(pairs[order[start : start + min(budget // length, max_rows or budget)]])
+        candidates = lengths[start : start + max(1, int(np.count_nonzero(pair_tokens <= _PAIR_TOKENS)))]
         if padded:  # stopping at passages a quarter shorter costs a few more calls and saves their padding
             rows = max(min(len(candidates), 4), int(np.count_nonzero(candidates * 4 > candidates[0] * 3)))
         else:

@@ -17,7 +17,10 @@ def model_folder(model: ModelName, revision: str | None = None) -> Path:
     """The local folder of a model: the starter's, the one named, or a Hub model's in the cache."""
     if not isinstance(model, str | os.PathLike | None):
         raise InputTypeError(f"The model is a {type(model).__name__}. Give its folder, or a Hub id.")
-    name = os.fspath(STARTER if model is None or (model == "starter" and not Path(model).is_dir()) else model)
+    is_starter = model is None or (model == "starter" and not Path(model).is_dir())
+    if is_starter and revision is None:
+        return STARTER
+    name = os.fspath(STARTER if is_starter else str(model))
     folder = Path(name).expanduser()
     if not folder.is_dir():
         if folder.exists() or name.count("/") != 1 or name.startswith((".", "/", "~")):

@@ -55,9 +55,7 @@ class Predictor(BasePredictor):
         """
         folder, device = model_folder(model, revision), _device_name(device)
         is_starter = folder.samefile(STARTER)
-        backend = _choose_backend(
-            folder, backend, "int8" if is_starter and STARTER_GRAPH.exists() and device in (None, "cpu") else "torch"
-        )
+        backend = _choose_backend(folder, backend, "int8" if is_starter and device in (None, "cpu") else "torch")
         if backend == "torch":
             loaded = _torch_pipeline(folder, device).predictor
             predictor = cls(loaded.settings, loaded.names, loaded.backend)

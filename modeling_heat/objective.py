@@ -12,7 +12,7 @@ from .losses import UNKNOWN, binary_losses, evidence_loss, merge_passages, pool,
 from .states import Located, Tagged, Texts, Verdicts
 
 # Of each part of opinion extraction, summed over a text's tokens, beside mention detection.
-_TAG_WEIGHT, _POLARITY_WEIGHT, _LINK_WEIGHT, _RELEVANCE_WEIGHT = 0.15, 0.1, 0.1, 0.1
+_TAG_WEIGHT, _POLARITY_WEIGHT, _LINK_WEIGHT, _RELEVANCE_WEIGHT = 0.3, 0.2, 0.2, 0.1
 _LINK_OUTSIDE_TERMS = 0.05  # how much a token that is no term counts as a wrong link
 _ON_OPINION_WEIGHT = 0.2  # of drawing αs to the aspect's opinion phrases, beside the verdict
 

@@ -44,7 +44,7 @@ class OnnxBackend:
             )
             for given in self.session.get_inputs()
         }
-        self._idle["attention_mask"] += 1
+        self._idle["attention_mask"].fill(1)
         self._encoded = lru_cache(_REMEMBERED_ASPECTS)(self._encode_name)
 
     def _run(self, outputs: list[str], inputs: dict[str, np.ndarray]) -> list[np.ndarray]:

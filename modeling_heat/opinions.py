@@ -10,7 +10,9 @@ from .passages import Passages
 from .results import Opinion, Span
 from .spans import Words
 
-_FURTHER_LINK = 0.5  # the probability from which an opinion has a term beside its likeliest
+# These were chosen on DMASTE's validation split.
+_IN_TERM, _IN_OPINION, _STARTS = 0.33, 0.5, 0.7  # the probabilities from which a word has each tag
+_FURTHER_LINK = 0.7  # the probability from which an opinion has a term beside its likeliest
 _ONLY_LINK = 0.35  # and from which it has that one
 
 
@@ -25,12 +27,12 @@ class Marks(NamedTuple):
 
 class Phrases(NamedTuple):
     first: np.ndarray  # index of each one's first token
-    count: np.ndarray  # its number of tokens
+    size: np.ndarray  # its number of tokens
     passage: np.ndarray
     spans: list[Span]
 
     def means(self, values: np.ndarray) -> np.ndarray:
-        return range_sums(values, self.first, self.count) / self.count[:, None].astype(values.dtype)
+        return range_sums(values, self.first, self.size) / self.size[:, None].astype(values.dtype)
 
 
 class Extracted(NamedTuple):
@@ -42,18 +44,18 @@ class Extracted(NamedTuple):
     term: np.ndarray  # (O, 2) likewise; the phrase again where there is no term
 
 
-def _phrases(words: Words, passages: Passages, inside: np.ndarray, starts: np.ndarray) -> Phrases:
+def _phrases(words: Words, passages: Passages, inside: np.ndarray, starts: np.ndarray, least: float) -> Phrases:
     """Runs of whole words that are tagged `inside`, cut at a sentence's end and where a new one `starts`."""
     sentences = passages.sentences
     sentence = np.repeat(np.arange(len(sentences.passage)), sentences.tokens[:, 1] - sentences.tokens[:, 0])
     tokens = np.flatnonzero(passages.offsets[:, 1] > passages.offsets[:, 0])
     heads = np.flatnonzero(np.diff(words.start[tokens], prepend=-1) | np.diff(sentence[tokens], prepend=-1))
     sizes = np.diff(heads, append=len(tokens))
-    chosen = range_sums(inside[tokens], heads, sizes) > sizes / 2
+    chosen = range_sums(inside[tokens], heads, sizes) > least * sizes
     word_first, word_end = tokens[heads][chosen], tokens[heads + sizes - 1][chosen] + 1
 
     apart = np.append(True, word_first[1:] != word_end[:-1])[: len(word_first)]
-    opens = apart | (starts[word_first] > 0.5) | (np.diff(sentence[word_first], prepend=-1) != 0)
+    opens = apart | (starts[word_first] > _STARTS) | (np.diff(sentence[word_first], prepend=-1) != 0)
     run = np.cumsum(opens) - 1
     # Punctuation stays inside a phrase, but not at its edges unless there is nothing else, as in ":-(".
     is_word = words.is_word[word_first]
@@ -74,8 +76,8 @@ def same_passage(passage: np.ndarray, sorted_passage: np.ndarray) -> tuple[np.nd
 
 
 def decode_opinions(words: Words, passages: Passages, marks: Marks, labels: list[str]) -> Extracted:
-    terms = _phrases(words, passages, marks.tags[:, IN_TERM], marks.tags[:, STARTS_TERM])
-    phrases = _phrases(words, passages, marks.tags[:, IN_OPINION], marks.tags[:, STARTS_OPINION])
+    terms = _phrases(words, passages, marks.tags[:, IN_TERM], marks.tags[:, STARTS_TERM], _IN_TERM)
+    phrases = _phrases(words, passages, marks.tags[:, IN_OPINION], marks.tags[:, STARTS_OPINION], _IN_OPINION)
     polarities = phrases.means(marks.polarities)
 
     phrase, term = same_passage(phrases.passage, terms.passage)
@@ -101,7 +103,7 @@ def decode_opinions(words: Words, passages: Passages, marks: Marks, labels: list
     ]
 
     def token_ranges(found: Phrases) -> np.ndarray:
-        return np.stack([found.first - passages.first[found.passage], found.count], 1)
+        return np.stack([found.first - passages.first[found.passage], found.size], 1)
 
     phrase_tokens = token_ranges(phrases)[phrase]
     term_tokens = phrase_tokens.copy()

@@ -1,7 +1,7 @@
 """The predictor as a transformers pipeline."""
 
 import os
-from typing import Any
+from typing import Any, cast
 
 import torch
 from transformers import Pipeline
@@ -36,7 +36,7 @@ class AspectSentimentPipeline(Pipeline):
             kwargs["device"] = "cpu"  # where its inputs belong, whichever provider runs it
         elif device not in (None, -1) and torch.distributed.is_available() and torch.distributed.is_initialized():
             model.to(device)  # the base class would leave the model where it is
-        super().__init__(model, tokenizer, **{"task": TASK, **kwargs})
+        super().__init__(model, cast(Any, tokenizer), **{"task": TASK, **kwargs})
 
     @property
     def predictor(self) -> BasePredictor:

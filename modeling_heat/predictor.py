@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
-from numbers import Integral, Real
+from numbers import Integral
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -12,7 +12,7 @@ from tokenizers import Tokenizer
 from .backend import Backend, Inputs, Outputs
 from .batching import Batch, list_questions, make_batches, ranges
 from .errors import HeatError, InputTypeError
-from .names import Aspect, NameEncoder
+from .names import SPAN, Aspect, NameEncoder
 from .opinions import Marks
 from .passages import encode_passages
 from .questions import Asked, read_aspects, read_item
@@ -23,7 +23,13 @@ from .verdicts import Chunk, Judged, gather_readings
 OPTIONS = ("aspects", "mention_threshold", "batch_size", "num_workers")
 _CHUNK_TEXTS, _CHUNK_CHARACTERS, _FIRST_STREAMED_CHUNK = 2048, 400_000, 16
 # Tokens in a batch. On a CPU, an encoder is fastest while a batch's activations stay in cache.
-_GPU_TOKENS, _CPU_TOKENS, _CPU_ENCODER_TOKENS = 16384, 2048, 768
+_GPU_TOKENS, _CPU_TOKENS, _CPU_ENCODER_TOKENS = 16384, 2048, 384
+
+
+class SentenceScores(NamedTuple):
+    owner: np.ndarray  # (sentences,) index of the text
+    bounds: np.ndarray  # (sentences, 2) characters of that text
+    scores: np.ndarray  # (sentences, aspects) that the sentence mentions the aspect
 
 
 class BasePredictor:
@@ -64,11 +70,21 @@ class BasePredictor:
         """Both of the above in one pass, as a `Reading` for each text."""
         return self._each(inputs, aspects, options, lambda reading: reading)
 
+    def sentence_scores(self, texts: list[str], aspects: list[Aspect]) -> SentenceScores:
+        """Detection alone, which is cheap for hundreds of aspects. It serves `discover`, and checks nothing."""
+        call, asked = _Call(self, 1, None), Asked(aspects, {})
+        chunk = call.chunk([(text, asked) for text in texts])
+        sentences = chunk.passages.sentences
+        scores = np.zeros((len(sentences.passage), len(aspects)), np.float32)
+        for batch, _, mention in call.answers(chunk):
+            scores[batch.sentence, batch.question % len(aspects)] = mention
+        return SentenceScores(chunk.passages.owner[sentences.passage], sentences.bounds, scores)
+
     def check_options(self, options: Mapping[str, Any]) -> None:
         if unknown := sorted(set(options) - set(OPTIONS)):
             raise InputTypeError(f"Unknown option {unknown[0]!r}. The options are {', '.join(OPTIONS)}.")
         if (threshold := options.get("mention_threshold")) is not None:
-            if not (isinstance(threshold, Real) and 0 <= float(threshold) <= 1):
+            if not (isinstance(threshold, int | float | np.integer | np.floating) and 0 <= threshold <= 1):
                 raise HeatError(f"mention_threshold is {threshold!r}; expected a number from 0 to 1.")
             if threshold and not self.settings.detects_mentions:
                 raise HeatError("This model was trained without mention detection. Leave out mention_threshold.")
@@ -125,41 +141,44 @@ class _Call:
             self.embedded = aspects, self.backend.embed_aspects(ids)
         return self.embedded[1]
 
-    def _read(self, items: list[tuple[str, Asked]]) -> Iterator[Reading]:
-        settings = self.settings
+    def chunk(self, items: list[tuple[str, Asked]]) -> Chunk:
         texts, asked = [text for text, _ in items], [asked for _, asked in items]
-        passages, questions = encode_passages(texts, self.names.tokenizer, settings), list_questions(asked)
-        chunk, best = Chunk(texts, asked, passages, questions), np.zeros(len(questions.aspect))
-        if not (questions.aspects or settings.extracts_opinions):
-            return gather_readings(chunk, best, None, None, settings)
+        return Chunk(texts, asked, encode_passages(texts, self.names.tokenizer, self.settings), list_questions(asked))
 
-        aspects = self._embed(questions.aspects or [Aspect("")])
+    def answers(self, chunk: Chunk) -> Iterator[tuple[Batch, Outputs, np.ndarray]]:
+        """Each batch, the network's outputs for it, and each of its pairs' mention score."""
+        settings, questions = self.settings, chunk.questions
+        if not (questions.aspects or settings.extracts_opinions):
+            return
+        aspects = self._embed(questions.aspects or [Aspect(SPAN)])
         cpu_budget = _CPU_ENCODER_TOKENS if settings.has_encoder else _CPU_TOKENS
         budget = cpu_budget if self.backend.on_cpu else _GPU_TOKENS
         # Padding changes the order of sums, and int8 can round that last digit into a different verdict.
         padded = self.backend.name != "int8"
-        parts, marks = [], None
-        for batch in make_batches(passages, questions, settings.pad_token_id, budget, self.max_rows, padded):
-            if not (len(batch.row) or settings.extracts_opinions):
-                continue
-            is_span = questions.is_span[batch.question]
-            floor = np.where(is_span, -np.inf, self.floor).astype(np.float32)
-            aspect = questions.aspect[batch.question]
-            inputs = Inputs(batch.input_ids, batch.mask.astype(np.int64), batch.row, aspect, batch.spans, floor)
-            outputs = self.backend.answer(inputs, aspects)
-            _refuse_nan(outputs)
-            logits = np.clip(outputs.mention_logits.astype(np.float64), -60, 60)
-            mention = np.where(is_span, 1, 1 / (1 + np.exp(-logits)))
+        for batch in make_batches(chunk.passages, questions, settings.pad_token_id, budget, self.max_rows, padded):
+            if len(batch.row) or settings.extracts_opinions:
+                is_span, aspect = questions.is_span[batch.question], questions.aspect[batch.question]
+                floor = np.where(is_span, -np.inf, self.floor).astype(np.float32)
+                inputs = Inputs(batch.input_ids, batch.mask.astype(np.int64), batch.row, aspect, batch.spans, floor)
+                outputs = self.backend.answer(inputs, aspects)
+                _refuse_nan(outputs)
+                logits = np.clip(outputs.mention_logits.astype(np.float64), -60, 60)
+                yield batch, outputs, np.where(is_span, 1, 1 / (1 + np.exp(-logits)))
+
+    def _read(self, items: list[tuple[str, Asked]]) -> Iterator[Reading]:
+        chunk = self.chunk(items)
+        passages, best, parts, marks = chunk.passages, np.zeros(len(chunk.questions.aspect)), [], None
+        for batch, outputs, mention in self.answers(chunk):
             np.maximum.at(best, batch.question, mention)
-            parts.append(_judged(batch, outputs, mention, is_span))
-            if settings.extracts_opinions:
+            parts.append(_judged(batch, outputs, mention, chunk.questions.is_span[batch.question]))
+            if self.settings.extracts_opinions:
                 found = [getattr(outputs, name) for name in Marks._fields]
                 marks = marks or Marks(*(np.empty((len(passages.ids), part.shape[2]), np.float32) for part in found))
                 tokens = ranges(passages.first[batch.passages], passages.length[batch.passages])
                 for whole, part in zip(marks, found, strict=True):
                     whole[tokens] = part[batch.mask]
         judged = Judged(*map(np.concatenate, zip(*parts, strict=True))) if parts else None
-        return gather_readings(chunk, best, judged, marks, settings)
+        return gather_readings(chunk, best, judged, marks, self.settings)
 
 
 def _logit(probability: float) -> float:

@@ -41,7 +41,8 @@ class ModelSettings(NamedTuple):
         try:
             labels = [label for _, label in sorted(config["id2label"].items(), key=lambda item: int(item[0]))]
             given = {name: config[name] for name in cls._fields if config.get(name) is not None}
-            derived = {"labels": labels, "has_encoder": config.get("encoder_config") is not None}
-            return cls(**{"language": None, **given, **derived})
+            given |= {"labels": labels, "has_encoder": config.get("encoder_config") is not None}
+            given.setdefault("language", None)
+            return cls(**given)
         except (KeyError, TypeError, ValueError, AttributeError) as error:
             raise CheckpointError(f"The model's config.json is incomplete ({error}). Copy the model again.") from error

@@ -15,6 +15,8 @@ TEXTS = [[5, 9, 2, 7, 7, 3], [4, 8], [6, 1, 12, 30]]
 ASPECTS, LABELS = [0, 3, 1], [2, 0, 1]
 TERMS = [[0, 1, 1, 0, 0, 0], [0, 0], None]  # two words, no term, and unknown
 GUIDED = {"aspect_attention": "guided", "location_mask": "sharp", "detects_mentions": True, "tags_terms": True}
+MATCHED = GUIDED | {"aspect_attention": "matched", "aspect_encoding": "encoder"}
+MATCHED |= {"static_size": 0, "encoder_config": tiny_encoder_config()}
 PAPER = {
     "HEAT-BiGRU": {},
     "HEATB-BiGRU": {"aspect_attention": "bernoulli"},
@@ -28,6 +30,7 @@ VARIANTS = PAPER | {
     "lexical": GUIDED | {"lexical_loss_weight": 0.3},
     "evidence": GUIDED | {"evidence_loss_weight": 0.3},
     "contextual": GUIDED | {"static_size": 0, "encoder_config": tiny_encoder_config()},
+    "matched": MATCHED,
     "joined": {"encoder_config": tiny_encoder_config("roberta")},
 }
 
@@ -42,7 +45,7 @@ def inputs(model, texts=TEXTS, aspects=ASPECTS, width=None):
     return {
         "input_ids": padded(texts, width=width),
         "attention_mask": padded([[1] * len(text) for text in texts], width=width),
-        "aspect_ids": ids[:, None] + 5 if model.config.aspect_encoding == "words" else ids,
+        "aspect_ids": ids[:, None] + 5 if model.config.aspect_encoding != "table" else ids,
     }
 
 
@@ -150,6 +153,37 @@ def test_the_lexical_loss_judges_the_attended_words_without_context():
     with_it = model(**inputs(model), **targets()).loss.item()
     model.config.lexical_loss_weight = 0.0
     assert with_it - model(**inputs(model), **targets()).loss.item() == pytest.approx(0.15 * np.mean(losses), rel=1e-4)
+
+
+def test_the_matched_head_and_the_tagger_follow_their_formulas():
+    model, text, name = random_model(**MATCHED, extracts_opinions=True), TEXTS[0], [7, 8]
+    for parameter in model.guide.parameters(recurse=False):
+        torch.nn.init.normal_(parameter, std=0.2)
+    w = {key: value.double().numpy() for key, value in model.state_dict().items()}
+    with torch.no_grad():
+        texts, names = (model.encode(padded([ids]), padded([[1] * len(ids)])) for ids in (text, name))
+        output = model(padded([text]), aspect_ids=padded([name], width=5))
+    x, Ha, Hs = (states[0].double().numpy() for states in (texts.tokens, texts.aspect_states, texts.sentiment_states))
+    q, keys = names.tokens[0].mean(0).numpy() - w["guide.centre"], x + 0.1 * Ha @ w["guide.context.weight"].T
+    c = np.array([key @ q / np.linalg.norm(key) / np.linalg.norm(q) for key in keys - w["guide.centre"]])
+    log_slope, shift = w["guide.mention_line"]
+    np.testing.assert_allclose(output.aspect_attention[0], softmax(10 * c), atol=1e-5)
+    np.testing.assert_allclose(
+        output.mention_logits, 16 * np.exp(log_slope) * (softmax(10 * c) @ c - 0.4 - shift), 1e-4
+    )
+
+    x = (x - x.mean(1, keepdims=True)) / np.sqrt(x.var(1, keepdims=True) + 1e-5)
+    terms, opinions = (
+        np.hstack([x, states]) @ w[f"tagger.{layer}.weight"].T + w[f"tagger.{layer}.bias"]
+        for layer, states in (("terms", Ha), ("opinions", Hs))
+    )
+    np.testing.assert_allclose(output.tag_logits[0], np.hstack([terms[:, :2], opinions[:, :2]]), atol=1e-4)
+    term_keys, opinion_keys = (part[:, 2:18] + 1j * part[:, 18:] for part in (terms, opinions))
+    turns, T = (1 / 300) ** np.linspace(0, 1, 16), len(text)
+    links = [
+        [(opinion_keys[i] * term_keys[j].conj()) @ np.exp(1j * turns * (i - j)) for j in range(T)] for i in range(T)
+    ]
+    np.testing.assert_allclose(texts.tagged.link_logits()[0], np.real(links) / 32**0.5, atol=1e-3)
 
 
 def test_the_evidence_loss_wants_near_words_that_suggest_the_label():

@@ -1,9 +1,11 @@
+import textwrap
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from modeling_heat import load
+from modeling_heat import Predictor, load
 from modeling_heat.passages import encode_passages, split_passages
 from modeling_heat.spans import decode_spans, find_words
 
@@ -15,6 +17,10 @@ from modeling_heat.spans import decode_spans, find_words
         ["味道很好。", "服务太慢！"],
         ["No full stop", "\nbut a new line"],
         ["Dr. Lee paid 4.50, e.g. for tea... and left."],
+        ["Mrs. Lee and Prof. Wu liked the food.", "Terrible parking, see maps.example.com"],
+        ["We felt that the soup was\r\nfar too salty.", "\nNice garden though"],
+        ["Cons:", "\nthe noise", "\n- the lift", "\n2) the view."],
+        ["The rooms were large and bright, with a fine view of the harbour", "\nBreakfast was poor."],
     ],
 )
 def test_sentence_ends(sentences):
@@ -27,6 +33,40 @@ def test_nothing_but_blanks_is_lost(text, sentences, window):
     ranges = split_passages(text, sentences, window)
     assert "".join("".join(text[start:end] for start, end in ranges).split()) == "".join(text.split())
     assert all(0 < end - start <= window for start, end in ranges)
+
+
+@pytest.mark.parametrize("width", [40, 60, 72, 80])
+def test_wrapping_changes_no_sentence(width):
+    sentences = [
+        "We stayed for three nights in May with our friends from Leeds and Sarah said that the beds were awful.",
+        "The lift was out of order for 2 of those days, which I found hard to forgive at that price!",
+        "Still, Marco at the front desk did what he could and the breakfast was a delight.",
+    ]
+    text = textwrap.fill(" ".join(sentences), width)
+    assert [text[start:end].replace("\n", " ") for start, end in split_passages(text, True, 500)] == sentences
+
+
+def test_sentences_share_out_their_passages_tokens():
+    predictor = Predictor.load()
+    settings = predictor.settings._replace(max_passage_tokens=16)
+
+    @given(st.lists(st.sampled_from(["Good soup", ". ", "\n", "Cons: ", "a b c d e f g", "👍", " "]), max_size=30))
+    def check(pieces):
+        text = "".join(pieces)
+        passages = encode_passages([text], predictor.tokenizer, settings)
+        assert "".join(text[start:end] for start, end in passages.offsets) == "".join(text.split())
+        assert passages.length.max(initial=0) <= 16 and np.diff(passages.sentences.tokens).sum() == len(passages.ids)
+        for passage, bounds, tokens in zip(*passages.sentences, strict=True):
+            offsets = passages.offsets[passages.first[passage] :][slice(*tokens)]
+            assert "".join(text[start:end] for start, end in offsets) == "".join(text[slice(*bounds)].split())
+
+    check()
+
+
+def test_a_heading_stays_with_what_follows_it():
+    predictor, text = Predictor.load(), "We went in spring. " * 26 + "\nCons:\nthe very noisy old lift\nthe view"
+    passages = encode_passages([text], predictor.tokenizer, predictor.settings)
+    assert text[passages.sentences.bounds[passages.first_sentence[-1], 0] :].startswith("Cons:")
 
 
 def test_text_without_any_break_fits_the_encoder(trained):

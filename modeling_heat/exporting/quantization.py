@@ -11,7 +11,7 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-_WEIGHT_LEVELS = 63  # seven bits, as x86 processors without VNNI overflow on eight
+WEIGHT_LEVELS = 63  # seven bits, as x86 processors without VNNI overflow on eight
 _INPUT_LEVELS, _INPUT_ZERO = 127, 128
 _LARGE_TABLE = 1024  # rows
 
@@ -49,14 +49,15 @@ def rounded(weights: np.ndarray, axis: int, levels: int) -> tuple[np.ndarray, np
 
 
 class Quantizer(GraphWriter):
-    def __init__(self, graph: onnx.GraphProto) -> None:
-        super().__init__(graph, "int8")
-        self.weights = {tensor.name: tensor for tensor in graph.initializer}
+    def __init__(self, exact: onnx.ModelProto) -> None:
+        self.model = copy.deepcopy(exact)
+        super().__init__(self.model.graph, "int8")
+        self.weights = {tensor.name: tensor for tensor in self.graph.initializer}
         self.rows: dict[str, tuple[str, str]] = {}  # queries, keys and values share their input
 
     def matrix(self, name: str) -> tuple[str, str]:
         """A matrix (inputs, outputs) as whole numbers, and a scale for each output."""
-        whole, scales = rounded(numpy_helper.to_array(self.weights[name]), 0, _WEIGHT_LEVELS)
+        whole, scales = rounded(numpy_helper.to_array(self.weights[name]), 0, WEIGHT_LEVELS)
         return self.constant(whole, np.int8), self.constant(scales[0], np.float32)
 
     def product(self, node: onnx.NodeProto) -> None:
@@ -86,30 +87,38 @@ class Quantizer(GraphWriter):
         rows, row_scales = (self.op("Gather", part, ids) for part in self.rows[table])
         self.op("Mul", self.op("Cast", rows, to=onnx.TensorProto.FLOAT), row_scales, output=node.output[0])
 
-    def rewrite(self, careful: bool) -> None:
+    def shape(self, name: str) -> list[int]:
+        """Of a weight; empty for anything else."""
+        return list(self.weights[name].dims) if name in self.weights else []
+
+    def is_table(self, node: onnx.NodeProto) -> bool:
+        return node.op_type == "Gather" and len(shape := self.shape(node.input[0])) == 2 and shape[0] > _LARGE_TABLE
+
+    def is_product(self, node: onnx.NodeProto, careful: bool) -> bool:
+        if node.op_type != "MatMul" or "/encoder/" not in node.name or len(shape := self.shape(node.input[1])) != 2:
+            return False
+        inputs, outputs = shape
+        return not (careful and inputs > outputs)
+
+    def rewritten(self, careful: bool = False) -> onnx.ModelProto:
         for node in self.graph.node:
-            shapes = [self.weights[name].dims if name in self.weights else [] for name in node.input]
-            if node.op_type == "MatMul" and "/encoder/" in node.name and len(shapes[1]) == 2:
-                narrows = shapes[1][0] > shapes[1][1]
-                if not (careful and narrows):
-                    self.product(node)
-                    continue
-            elif node.op_type == "Gather" and len(shapes[0]) == 2 and shapes[0][0] > _LARGE_TABLE:
+            if self.is_product(node, careful):
+                self.product(node)
+            elif self.is_table(node):
                 self.look_up(node)
-                continue
-            self.nodes.append(node)
+            else:
+                self.nodes.append(node)
         self.finish()
+        if any(node.domain for node in self.graph.node):
+            self.model.opset_import.append(helper.make_opsetid("com.microsoft", 1))
+            helper.set_model_props(self.model, {"backend": "int8"})
+        return self.model
 
 
-def quantized(exact: onnx.ModelProto, careful: bool = False, kind: type[Quantizer] = Quantizer) -> onnx.ModelProto:
+def quantized(exact: onnx.ModelProto, careful: bool = False) -> onnx.ModelProto:
     """A copy of the graph in int8.
 
     With `careful`, the matrix that ends each feed-forward layer stays exact. In RoBERTa its input has a few
     huge values, beside which the rest would round to zero.
     """
-    model = copy.deepcopy(exact)
-    kind(model.graph).rewrite(careful)
-    if any(node.domain for node in model.graph.node):
-        model.opset_import.append(helper.make_opsetid("com.microsoft", 1))
-        helper.set_model_props(model, {"backend": "int8"})
-    return model
+    return Quantizer(exact).rewritten(careful)

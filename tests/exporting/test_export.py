@@ -39,6 +39,16 @@ def test_onnx_gives_pytorchs_results(kind, trained):
         assert ours(EXAMPLE, aspects) == approximately(theirs(EXAMPLE, aspects))
 
 
+def test_an_exact_export_of_the_starter_has_its_hints_spans_and_opinions(starter):
+    aspects = ["food", {"name": "crew", "hints": ["staff"]}]
+    items = [*TEXTS, "Pros: the soup. Cons: the wait.", {"text": EXAMPLE, "aspects": [{"start": 4, "end": 10}]}]
+    ours = load(backend="onnx").predictor
+    assert [[*reading] for reading in ours.read(items, aspects)] == approximately(
+        [[*reading] for reading in starter.predictor.read(items, aspects)], 1e-3
+    )
+    assert ours.extract(EXAMPLE) == approximately(starter.extract(EXAMPLE), 1e-3)
+
+
 def test_the_commands_recognise_an_export(command, exported, toy):
     assert json.loads(command("predict", EXAMPLE, "--model", exported, "--json").out) == approximately(toy(EXAMPLE))
 
