@@ -55,4 +55,4 @@ def test_only_a_bare_code_is_the_cards_language(given, code):
 def test_the_committed_card_is_the_starters():
     card = render_card(STARTER, "org/heat-absa", "attention.png")
     assert (ROOT / "hub_card" / "README.md").read_text(encoding="utf-8") == str(card)
-    assert card.data.license == "other" and card.data.base_model
+    assert card.data.license == "apache-2.0" and card.data.base_model and "model-written" in card.text
