@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from wrapt import register_post_import_hook
 
 if TYPE_CHECKING:
+    from .analysis.discovery import discover as discover
     from .analysis.frames import analyze_frame as analyze_frame
     from .analysis.frames import result_features as result_features
     from .analysis.job import analyze as analyze
@@ -35,6 +36,7 @@ _HOMES = {
     "analyze": "analysis.job",
     "analyze_frame": "analysis.frames",
     "evaluate": "evaluation.job",
+    "discover": "analysis.discovery",
     "export": "exporting.export",
     "load": "loading",
     "load_absa_dataset": "data.corpora",

@@ -9,6 +9,8 @@ from typing import Any
 from .errors import HeatError
 from .names import aspect_key
 from .questions import MAX_ASPECTS, read_aspects
+from .tables.snapshot import Snapshot
+from .tables.text import Text
 
 MAX_BYTES = 1_000_000
 _COMMENT = re.compile(r"(?:^|\s)#.*")  # not the sign in C# or FOOD#QUALITY
@@ -20,13 +22,10 @@ _HEAD = """\
 
 def read_aspects_file(path: str | os.PathLike[str]) -> list[dict[str, Any]]:
     """The file's aspects, as `{"name": ..., "hints": [...]}`."""
-    import chardet
-
     file = Path(path).expanduser()
     if not file.is_file() or file.stat().st_size > MAX_BYTES:
         raise HeatError(f"{path} is not a small file of aspects. Give one with an aspect a line.")
-    content = file.read_bytes()
-    lines = content.decode(chardet.detect(content)["encoding"] or "utf-8", errors="replace").splitlines()
+    lines = "".join(Text(Snapshot.of_file(file), None).lines()).splitlines()
     aspects: dict[str, dict[str, Any]] = {}
     for number, line in enumerate(lines, 1):
         if not (line := _COMMENT.sub("", line).strip()):

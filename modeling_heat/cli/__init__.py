@@ -48,7 +48,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     flags_end = arguments.index("--") if "--" in arguments else len(arguments)
     arguments[:flags_end] = map(_underscored, arguments[:flags_end])
     parser = argparse.ArgumentParser(prog="heat-absa", description="Aspect-level sentiment analysis with HEAT.")
-    parser.add_argument("--version", action="version", version=_version() if "--version" in arguments else None)
+    parser.add_argument("--version", action="version", version=_version() if "--version" in arguments else "")
     commands = parser.add_subparsers(dest="command", required=True)
     for name, purpose in _COMMANDS.items():
         command = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
