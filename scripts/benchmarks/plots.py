@@ -59,13 +59,16 @@ def speed(path: Path) -> None:
     for model, colour in (("cross-encoder", GREY), ("accurate", GREEN), ("starter", BLUE), ("fast", ORANGE)):
         runs = {name.partition("/")[2]: run for name, run in results.items() if name.startswith(model)}
         for backend, run in runs.items():
-            level = 100 * run["accuracy"] if "accuracy" in run else published.CROSS_ENCODER["rest14"]
+            level = 100 * run.get("accuracy", mean(seeds("accurate", "rest14")))
+            level = published.CROSS_ENCODER["rest14"] if model == "cross-encoder" else level
             point = run["one_core"]["aspects_5"]["rate"], level
             axes.plot(*point, {"torch": "o", "onnx": "s", "int8": "^"}[backend], color=colour)
-            if backend == "int8":
-                title = model if "accuracy" in run else "BERT cross-encoder\n(published accuracy)"
-                offset, side = ((0, 8), "left") if "accuracy" in run else ((0, -28), "center")
-                axes.annotate(title, point, offset, textcoords="offset points", ha=side, color=colour)
+        titles = {"cross-encoder": "BERT cross-encoder\n(published accuracy)", "starter": "starter\n(never saw rest14)"}
+        offset, side = ((0, -28), "center") if model == "cross-encoder" else ((0, 8), "left")
+        fastest = max(run["one_core"]["aspects_5"]["rate"] for run in runs.values())
+        axes.annotate(
+            titles.get(model, model), (fastest, level), offset, textcoords="offset points", ha=side, color=colour
+        )
     for marker, title in (("o", "PyTorch"), ("s", "ONNX"), ("^", "ONNX int8")):
         axes.plot([], [], marker, color="black", fillstyle="none", label=title)
     axes.set(xscale="log", xlabel="sentences a second, five aspects each, one core", ylabel="rest14 accuracy, %")

@@ -1,7 +1,7 @@
 """Time every contender from strings to finished results: python -m scripts.benchmarks.speed
 
-Each runs in a process of its own, on one core and then on all. Needs Linux, an idle machine, and the models
-that `python -m scripts.benchmarks.accuracy '*/rest14/0'` keeps.
+Each runs in a process of its own, on one core and then on all. Needs Linux, an idle machine, and the model that
+`python -m scripts.benchmarks.accuracy fast/rest14/0` keeps.
 """
 
 import argparse
@@ -12,17 +12,16 @@ import subprocess
 import sys
 import time
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from typing import Any
 
-from modeling_heat import load
+import modeling_heat
 from modeling_heat.data.corpora import load_corpus
-from modeling_heat.loading import STARTER
+from modeling_heat.folders import STARTER
 
-from . import cross_encoder
 from .results import ROOT, WORK, processor, record
 
-MODELS = {"fast": WORK / "fast/rest14/0", "starter": STARTER, "accurate": WORK / "accurate/rest14/0"}
+FAST = WORK / "fast/rest14/0"
 FIVE = ["food", "service", "price", "ambience", "anecdotes/miscellaneous"]
 MORE = (
     "drinks location wine dessert pizza sushi seafood portions menu music view parking cleanliness reservation "
@@ -33,34 +32,43 @@ ROUNDS = 3
 
 
 def contenders() -> dict[str, Path]:
-    """Each contender's folder, exported if it has not been."""
-    from modeling_heat.exporting.export import export
+    """Each contender's folder, made if it is missing. Weights do not change the speed of the two large ones."""
+    from modeling_heat.training.building import build_model
+    from modeling_heat.training.recipe import load_recipe
+
+    from . import cross_encoder
 
     if not (WORK / "cross-encoder/int8/model.onnx").is_file():
         cross_encoder.prepare(WORK / "cross-encoder")
-    folders = {f"cross-encoder/{backend}": WORK / "cross-encoder" / backend for backend in ("torch", "int8")}
-    for name, source in MODELS.items():
-        folders[f"{name}/torch"] = source
-        for backend in ("onnx", "int8"):
-            folder = folders[f"{name}/{backend}"] = WORK / "exports" / name / backend
-            weights = source / "model.safetensors"
-            if (
-                not (folder / "model.onnx").is_file()
-                or (folder / "model.onnx").stat().st_mtime < weights.stat().st_mtime
-            ):
-                export(source, folder, quantize=backend == "int8", overwrite=True)
-    return folders
+    if not (untrained := WORK / "accurate-untrained").is_dir():
+        model, tokenizer = build_model(load_recipe("accurate"), load_corpus("rest14"))
+        modeling_heat.AspectSentimentPipeline(model, tokenizer, device="cpu").save_pretrained(untrained)
+    modeling_heat.export(FAST, WORK / "fast-onnx", overwrite=True)
+    return {
+        "cross-encoder/torch": WORK / "cross-encoder/torch",
+        "cross-encoder/int8": WORK / "cross-encoder/int8",
+        "starter/int8": STARTER,
+        "fast/onnx": WORK / "fast-onnx",
+        "starter/torch": STARTER,
+        "fast/torch": FAST,
+        "accurate/torch": untrained,
+    }
 
 
-def measure(name: str, folder: Path, launched: float) -> dict[str, Any]:
+def open_contender(name: str, folder: Path) -> Any:
+    model, _, backend = name.partition("/")
+    if model != "cross-encoder":
+        return modeling_heat.Predictor.load(folder, backend=backend, device="cpu")
+    from . import cross_encoder
+
+    return cross_encoder.stock(folder) if backend == "torch" else cross_encoder.tuned(folder)
+
+
+def measure(name: str, folder: Path) -> dict[str, Any]:
     """Runs in the contender's own process."""
-    run: Any
-    if name.startswith("cross-encoder"):
-        run = cross_encoder.stock(folder) if name.endswith("torch") else cross_encoder.tuned(folder)
-    else:
-        run = load(folder, device="cpu")
+    run = open_contender(name, folder)
     run(["The tastes are great, but the service is dreadful."], FIVE)
-    figures: dict[str, Any] = {"cold_start_seconds": time.time() - launched}
+    figures: dict[str, Any] = {}
     texts = [example["text"] for example in load_corpus("rest14").test]
 
     def seconds(batch: list[str], aspects: list[str]) -> float:
@@ -78,12 +86,12 @@ def measure(name: str, folder: Path, launched: float) -> dict[str, Any]:
             texts if count >= len(texts) else [by_length[(2 * i + 1) * len(texts) // (2 * count)] for i in range(count)]
         )
 
-    latency = median(seconds([text], FIVE) for text in sample(9 if "cross" in name else 25))
+    latency = median(seconds([text], FIVE) for text in sample(5 if "cross" in name else 25))
     figures["latency_ms"] = 1000 * latency
     for aspects in (FIVE[:1], FIVE, thirty):
-        rate = 3 / seconds(sample(3), aspects)
-        batch = sample(max(3, int(rate * ROUND_SECONDS * (1 if "cross" in name else 2))))
-        rounds = ROUNDS * 3 if rate > 1000 else ROUNDS
+        rate = 2 / seconds(sample(2), aspects)
+        batch = sample(max(2, int(rate * ROUND_SECONDS * (1 if "cross" in name else 2))))
+        rounds = ROUNDS * 3 if name.startswith("fast") else ROUNDS
         rates = sorted(len(batch) / seconds(batch, aspects) for _ in range(rounds))
         figures[f"aspects_{len(aspects)}"] = {
             "rate": median(rates),
@@ -98,7 +106,7 @@ def measure(name: str, folder: Path, launched: float) -> dict[str, Any]:
 def launch(name: str, folder: Path, cores: list[int]) -> dict[str, Any]:
     threads = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"), str(len(cores)))
     output = subprocess.run(
-        [sys.executable, "-m", __spec__.name, "--one", name, str(folder), str(time.time())],
+        [sys.executable, "-m", __spec__.name, "--one", name, str(folder)],
         env={**os.environ, **threads, "TOKENIZERS_PARALLELISM": str(len(cores) > 1).lower()},
         preexec_fn=lambda: os.sched_setaffinity(0, cores),
         cwd=ROOT,
@@ -108,27 +116,42 @@ def launch(name: str, folder: Path, cores: list[int]) -> dict[str, Any]:
     return json.loads(output.stdout.splitlines()[-1])
 
 
+def agreement(test: list[Any]) -> dict[str, float]:
+    """The shares of labels on which the starter's int8 and PyTorch agree, and int8 alone and in a batch."""
+    texts = [example["text"] for example in test]
+    default, exact = (modeling_heat.Predictor.load(backend=backend, device="cpu") for backend in ("int8", "torch"))
+
+    def same(first: list[Any], second: list[Any]) -> float:
+        rows = zip(first, second, strict=True)
+        return mean(ours["label"] == theirs["label"] for row in rows for ours, theirs in zip(*row, strict=True))
+
+    batched = default(texts, FIVE)
+    return {"torch": same(batched, exact(texts, FIVE)), "alone": same(batched, [default(text, FIVE) for text in texts])}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--one", nargs=3, help=argparse.SUPPRESS)
+    parser.add_argument("only", nargs="*", help="such as starter/int8 (default: all)")
+    parser.add_argument("--one", nargs=2, help=argparse.SUPPRESS)
     args = parser.parse_args()
     if args.one:
-        print(json.dumps(measure(args.one[0], Path(args.one[1]), float(args.one[2]))))
+        print(json.dumps(measure(args.one[0], Path(args.one[1]))))
         return
     from modeling_heat.evaluation.scoring import score
 
     cores, test = sorted(os.sched_getaffinity(0)), load_corpus("rest14").test
-    folders = contenders()
-    results: dict[str, dict[str, Any]] = {name: {} for name in folders}
-    for setting, allowed in (("one_core", cores[:1]), ("all_cores", cores)):
-        for name, folder in folders.items():
-            results[name][setting] = launch(name, folder, allowed)
-            print(setting, name, results[name][setting], file=sys.stderr)
-    for name, folder in folders.items():
-        results[name]["size_mb"] = sum(file.stat().st_size for file in folder.glob("model.*")) / 1e6
-        if not name.startswith("cross-encoder"):
-            results[name]["accuracy"] = score(load(folder, device="cpu"), test)["accuracy"]
-        record("speed", name, results[name])
+    for name, folder in contenders().items():
+        if name in args.only or not args.only:
+            figures: dict[str, Any] = {
+                "one_core": launch(name, folder, cores[:1]),
+                "all_cores": launch(name, folder, cores),
+            }
+            figures["size_mb"] = sum(file.stat().st_size for file in folder.glob("model.*")) / 1e6
+            if name.startswith(("starter", "fast")):
+                figures["accuracy"] = score(open_contender(name, folder), test)["accuracy"]
+            print(name, figures, file=sys.stderr)
+            record("speed", name, figures)
+    record("speed", "agreement", agreement(test))
     record("speed", "machine", {"processor": processor(), "cores": len(cores)})
 
 

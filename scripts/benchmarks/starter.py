@@ -1,158 +1,147 @@
-"""Measure the starter: python -m scripts.benchmarks.starter [corpora|hotels|adaptation|evidence ...]"""
+"""Measure the starter: python -m scripts.benchmarks.starter [PART ...]"""
 
 import argparse
-import csv
 import re
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from random import Random
 from statistics import mean
 from typing import Any
 
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline, make_union
-from transformers import pipeline
+import numpy as np
 
-from modeling_heat import load
+from modeling_heat import Predictor
 from modeling_heat.data.corpora import load_corpus
-from modeling_heat.data.examples import Example, without_texts
-from modeling_heat.data.labelled import TableOptions
-from modeling_heat.data.sources import load_training_data
-from modeling_heat.evaluation.scoring import Outcome, ask, score, summarise
-from modeling_heat.loading import STARTER
-from modeling_heat.training.recipe import load_recipe
-from modeling_heat.training.run import train
-from modeling_heat.training.union import TRAINED_ON, load_union
+from modeling_heat.data.examples import Example
+from modeling_heat.evaluation.scoring import ask, score
 
-from .accuracy import FIGURES, REVIEWS
 from .results import WORK, record
+from .transfer_suite import DOMAINS, best_threshold, f1, load_domain, mention_scores, mentioned, polarity, triple_f1
 
-SENTIMENT_MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
-LABELLED_ROWS = 300
-
-
-def figures(scores: dict[str, Any]) -> dict[str, float]:
-    recalls = [scores["per_class"][label]["recall"] for label in ("positive", "negative")]
-    return {name: scores[name] for name in ("opinions", *FIGURES) if name in scores} | {"mean_recall": mean(recalls)}
-
-
-def baseline(examples: Sequence[Example], label: Any, mentioned: Any) -> dict[str, float]:
-    """Score two functions of (text, aspect) by the code that scores our models."""
-    outcomes = []
-    for example in examples:
-        golds = [(one["aspect"], one) for one in example["opinions"]]
-        for aspect, gold in (*golds, *((name, None) for name in example["absent"])):
-            verdict = label(example["text"], aspect) if gold else None
-            result: dict[str, Any] = {"label": verdict, "scores": {verdict: 1.0}, "terms": []}
-            outcomes.append(Outcome({**result, "mention_score": float(mentioned(example["text"], aspect))}, gold))
-    return {name: value for name, value in figures(summarise(outcomes, 0.5)).items() if name != "term_f1"}
-
-
-def corpora(model: str) -> dict[str, Any]:
-    absa = load(model)
-    return {name: figures(score(absa, load_corpus(name).test)) for name in (*TRAINED_ON, *REVIEWS)}
-
-
-def tfidf() -> Any:
-    words = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True)
-    return make_union(words, TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 5), sublinear_tf=True))
-
-
-def hotels(model: str) -> dict[str, Any]:
-    """Against a keyword match at detection, and two aspect-blind sentiment models at polarity."""
-    examples = load_corpus("hotel15").test
-    texts = [example["text"] for example in examples]
-
-    def keyword(text: str, aspect: str) -> bool:
-        return any(re.search(rf"\b{word.removesuffix('s')}", text.lower()) for word in aspect.split("_"))
-
-    verdicts = pipeline("text-classification", model=SENTIMENT_MODEL)(texts, batch_size=8)
-    general = {text: verdict["label"].lower() for text, verdict in zip(texts, verdicts, strict=True)}
-    polar = ("positive", "negative")
-    rows = [(e["text"], one["label"]) for e in load_union().train for one in e["opinions"] if one["label"] in polar]
-    linear = make_pipeline(tfidf(), LogisticRegression(C=3, class_weight="balanced", max_iter=500))
-    same_data = dict(zip(texts, linear.fit(*zip(*rows, strict=True)).predict(texts).tolist(), strict=True))
-
-    absa = load(model)
-    outcomes = ask(absa, examples)
-    # The aspect-blind models cannot answer "neutral", so the starter is also scored on the same choice.
-    two_way = [Outcome({**result, "label": max(polar, key=result["scores"].get)}, gold) for result, gold in outcomes]
-    threshold = absa.model.config.mention_threshold
-    return {
-        "starter": figures(summarise(outcomes, threshold)),
-        "starter-two-way": figures(summarise(two_way, threshold)),
-        "sst2-and-keywords": baseline(examples, lambda text, _: general[text], keyword),
-        "tfidf-and-keywords": baseline(examples, lambda text, _: same_data[text], keyword),
-    }
+ENTAILMENT_MODEL = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0"
+SAMPLE = 50  # test texts of each domain, for the entailment model
+CORPORA = ("rest14", "rest16", "lapt15", "hotel15", "mams", "rest14-terms", "lapt14-terms")
+# Model-written from each name alone, as a user might add them, and never tuned.
+HINTS = {
+    "account access": "login, password, locked out",
+    "delivery speed": "arrived quickly, late delivery, dispatch",
+    "discounts": "offers, voucher, sale",
+    "ease of use": "easy to use, simple, confusing",
+    "staff attitude": "helpful, rude, customer service",
+    "value for money": "price, cheap, expensive",
+    "colour": "shade, black, faded",
+    "comfort": "comfortable, hurts, soft",
+    "durability": "broke, wore out, lasts",
+    "fit": "size, too small, too big",
+    "support": "arch support, stability, ankle",
+    "value": "price, cheap, expensive",
+    "compartments": "pockets, storage, room",
+    "customer service": "returns, warranty, seller",
+    "handles": "straps, shoulder strap, grip",
+    "looks": "style, colour, design",
+    "price": "cost, cheap, expensive",
+    "protection": "padding, safe, scratches",
+    "quality": "well made, flimsy, broke",
+    "size": "fit, too small, too big",
+    "color": "shade, black, faded",
+    "look": "style, attractive, design",
+    "materials": "leather, rubber, fabric",
+    "weather resistance": "waterproof, warm, snow",
+    "battery": "charge, battery life, talk time",
+    "connectivity": "connection, pairing, range",
+    "sound": "audio, volume, static",
+    "build quality": "sturdy, flimsy, broke",
+    "extra functionality": "features, backlight, media keys",
+    "feel": "comfort, typing, key travel",
+    "layout": "key placement, spacing, size",
+    "noise": "loud, quiet, clicky",
+}
 
 
-def oats() -> tuple[list[Example], list[Example]]:
-    """The half to label or tune on, and the half to test on, without the few categories that are typing errors."""
-    data = load_corpus("oats")
-    stray = {name for name in data.aspects if name.startswith("polarity") or name.endswith("misc")}
-    for example in data.train + data.validation + data.test:
-        example["opinions"] = [one for one in example["opinions"] if one["aspect"] not in stray]
-        example["absent"] = [name for name in example["absent"] if name not in stray]
-    return data.train + data.validation, data.test
+def keyword_matches(examples: Sequence[Example], aspects: Sequence[str]) -> np.ndarray:
+    """Whether some word of the name, without its plural, starts a word of the text."""
+    words = ([word.removesuffix("s") for word in aspect.split() if word not in ("of", "for")] for aspect in aspects)
+    patterns = [re.compile(rf"\b({'|'.join(own)})", re.IGNORECASE) for own in words]
+    return np.array([[bool(pattern.search(example["text"])) for pattern in patterns] for example in examples])
 
 
-def linear_baseline(labelled: Sequence[Example], others: Sequence[Example]) -> dict[str, float]:
-    """TF-IDF and logistic regression: a detector for each aspect, and polarity from the text and the aspect."""
-
-    def fit(inputs: Any, targets: Sequence[Any], weights: str | None) -> Any:
-        return make_pipeline(tfidf(), LogisticRegression(C=10, class_weight=weights, max_iter=500)).fit(inputs, targets)
-
-    def opinions(examples: Sequence[Example]) -> list[tuple[str, str | None]]:
-        return [(f"{one['aspect']} {e['text']}", one["label"]) for e in examples for one in e["opinions"]]
-
-    texts, asked = [example["text"] for example in others], [text for text, _ in opinions(others)]
-    found = set()
-    for aspect in {one["aspect"] for example in labelled for one in example["opinions"]}:
-        targets = [aspect not in example["absent"] for example in labelled]
-        hits = fit([example["text"] for example in labelled], targets, "balanced").predict(texts)
-        found |= {(text, aspect) for text, hit in zip(texts, hits, strict=True) if hit}
-    questions, answers = zip(*(row for row in opinions(labelled) if row[1]), strict=True)
-    polarity = fit(questions, answers, "balanced")
-    labels = dict(zip(asked, polarity.predict(asked).tolist(), strict=True))
-    return baseline(others, lambda text, aspect: labels[f"{aspect} {text}"], lambda *pair: pair in found)
-
-
-def adaptation(model: str) -> dict[str, Any]:
-    """For three draws of 300 rows: the starter as it is, adapted through a CSV file, and a linear model."""
-    pool, test = oats()
-    test = [example for example in test if example["opinions"]]  # as a file of labelled rows would be
-    results: dict[str, Any] = {"starter": [figures(score(load(model), test))], "adapted": [], "tfidf": []}
-    for seed in range(3):
-        labelled, rows = [], [("text", "aspect", "label")]
-        for example in Random(seed).sample(without_texts(pool, test), 2000):
-            new = [(example["text"], one["aspect"], one["label"] or "") for one in example["opinions"]]
-            repeated = any(example["text"] == text for text, _, _ in rows)
-            if new and all(row[2] for row in new) and not repeated and len(rows) + len(new) <= LABELLED_ROWS + 1:
-                labelled.append(example)
-                rows += new
-        file, folder = WORK / "oats.csv", WORK / "adapted"
-        with file.open("w", encoding="utf-8", newline="") as output:
-            csv.writer(output).writerows(rows)
-        data = load_training_data(str(file), None, None, TableOptions())
-        run = train(
-            data, load_recipe("adapt").updated(training={"seed": seed}), folder, base_model=model, overwrite=True
+def transfer(predictor: Predictor) -> dict[str, Any]:
+    results, threshold = {}, predictor.settings.mention_threshold
+    for domain in DOMAINS:
+        examples, aspects = load_domain(domain).test, load_domain(domain).aspects
+        gold, hinted = (
+            mentioned(examples, aspects),
+            [{"name": name, "hints": HINTS[name].split(", ")} for name in aspects],
         )
-        results["adapted"].append(figures(score(load(folder), test)) | {"seconds": run and run["seconds"]})
-        results["tfidf"].append(linear_baseline(labelled, test))
+        results[domain] = {
+            "keywords": f1(keyword_matches(examples, aspects), gold),
+            "names": f1(mention_scores(predictor, examples, aspects) >= threshold, gold),
+            "hints": f1(mention_scores(predictor, examples, hinted) >= threshold, gold),
+            "polarity": polarity(predictor, examples),
+        }
     return results
 
 
-def evidence(model: str, examples: Sequence[Example] | None = None) -> dict[str, Any]:
+def on_the_sample(
+    scores_of: Callable[[list[Example], list[str]], np.ndarray], threshold: float | None
+) -> dict[str, float]:
+    """Without a threshold, a system gets the one that is best for it on this very sample."""
+    samples = {domain: Random(0).sample(load_domain(domain).test, SAMPLE) for domain in DOMAINS}
+    golds = {domain: mentioned(examples, load_domain(domain).aspects) for domain, examples in samples.items()}
+    start = time.process_time()
+    scores = {domain: scores_of(examples, load_domain(domain).aspects) for domain, examples in samples.items()}
+    rate = SAMPLE * len(DOMAINS) / (time.process_time() - start)
+    threshold = threshold or best_threshold(scores, golds)
+    return {
+        "detection_f1": mean(f1(scores[name] >= threshold, golds[name]) for name in DOMAINS),
+        "texts_a_second": rate,
+    }
+
+
+def sample(predictor: Predictor) -> dict[str, Any]:
+    starter = on_the_sample(partial(mention_scores, predictor), predictor.settings.mention_threshold)
+    return {"keywords": on_the_sample(keyword_matches, 0.5), "starter": starter}
+
+
+def entailment(_: Predictor) -> dict[str, float]:
+    from transformers import pipeline
+
+    from modeling_heat.training.run import has_fast_bf16
+
+    dtype = "bfloat16" if has_fast_bf16() else "float32"
+    classify = pipeline("text-classification", model=ENTAILMENT_MODEL, device="cpu", dtype=dtype, top_k=None)
+
+    def entailed(examples: list[Example], aspects: list[str]) -> np.ndarray:
+        claims = [f"This review is about {aspect}." for aspect in aspects]
+        pairs = [{"text": example["text"], "text_pair": claim} for example in examples for claim in claims]
+        rows: Any = classify(pairs, batch_size=len(aspects))
+        scores = [label["score"] for row in rows for label in row if label["label"] == "entailment"]
+        return np.reshape(scores, (len(examples), len(aspects)))
+
+    return on_the_sample(entailed, None)
+
+
+def extraction(predictor: Predictor) -> dict[str, float]:
+    return triple_f1(predictor, load_corpus("dmaste").test)
+
+
+def corpora(predictor: Predictor) -> dict[str, Any]:
+    scores = {name: score(predictor, load_corpus(name).test) for name in CORPORA}
+    figures = ("opinions", "accuracy", "macro_f1", "detection_f1", "term_f1")
+    return {name: {figure: own[figure] for figure in figures if figure in own} for name, own in scores.items()}
+
+
+def evidence(predictor: Predictor) -> dict[str, Any]:
     """Against OATS' opinion phrases, and by deletion, each beside as many words drawn at random."""
-    absa, random = load(model), Random(0)
-    if examples is None:
-        examples = [example for example in oats()[1] if any(one["evidence"] for one in example["opinions"])][:1500]
+    random, examples = Random(0), load_corpus("oats").test
+    examples = [example for example in examples if any(opinion["evidence"] for opinion in example["opinions"])][:1500]
     rows: dict[str, list[dict[str, float]]] = {"evidence": [], "random": []}
     for example in examples:
         text = example["text"]
         words = [match.span() for match in re.finditer(r"\w+", text)]
-        for result, gold in ask(absa, [{**example, "absent": []}]):
+        for result, gold in ask(predictor, [{**example, "absent": []}]):
             if not (gold and gold["evidence"] and result["evidence"]):
                 continue
             phrase, chosen = (
@@ -164,7 +153,7 @@ def evidence(model: str, examples: Sequence[Example] | None = None) -> dict[str,
             picks = {"evidence": chosen, "random": set(random.sample(words, len(chosen)))}
             shortened = [_without(text, picked) for picked in picks.values()]
             for (name, picked), (after,) in zip(
-                picks.items(), absa(shortened, [gold["aspect"]], mention_threshold=0), strict=True
+                picks.items(), predictor(shortened, [gold["aspect"]], mention_threshold=0), strict=True
             ):
                 rows[name].append(
                     {
@@ -187,29 +176,15 @@ def _without(text: str, words: set[tuple[int, int]]) -> str:
     return text
 
 
-def lexical_ablation(_: str) -> dict[str, Any]:
-    """Evidence with each of its two losses, and with neither: the student trained on rest16, on OATS' other half."""
-    examples = [example for example in oats()[0] if any(one["evidence"] for one in example["opinions"])][:500]
-    results = {}
-    for name, weights in (("neither", (0.0, 0.0)), ("lexical loss", (0.3, 0.0)), ("evidence loss", (0.0, 0.2))):
-        losses = dict(zip(("lexical_loss_weight", "evidence_loss_weight"), weights, strict=True))
-        steps = {"num_train_epochs": 3, "per_device_train_batch_size": 16, "eval_steps": 0.5}
-        recipe = load_recipe("starter-student").updated(model=losses, training=steps)
-        run = train(load_corpus("rest16"), recipe, WORK / "lexical", overwrite=True, test=False)
-        accuracy = run and run["scores"]["validation"]["accuracy"]
-        results[name] = evidence(str(WORK / "lexical"), examples)["evidence"] | {"accuracy": accuracy}
-    return results
-
-
 def main() -> None:
-    parts = {part.__name__: part for part in (corpora, hotels, adaptation, evidence, lexical_ablation)}
+    parts = {part.__name__: part for part in (transfer, sample, entailment, extraction, corpora, evidence)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)} (default: all)")
-    parser.add_argument("--model", type=Path, default=STARTER)
+    parser.add_argument("--model", type=Path)
     args = parser.parse_args()
     WORK.mkdir(parents=True, exist_ok=True)
     for name in args.parts or parts:
-        record("starter", name, parts[name](str(args.model)))  # type: ignore[operator]
+        record("starter", name, parts[name](Predictor.load(args.model)))
 
 
 if __name__ == "__main__":

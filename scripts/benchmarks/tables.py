@@ -8,18 +8,18 @@ from typing import Any
 from modeling_heat.training.recipe import load_recipe
 
 from . import published
-from .accuracy import ABLATIONS, DEFAULT_SEED, LANGUAGES, PAPER_MODELS, REVIEWS, SEMEVAL
+from .accuracy import ABLATIONS, DEFAULT_SEED, LANGUAGES, PAPER_MODELS, SEMEVAL
 from .results import read
 
 DATASETS = (*SEMEVAL, "mams")
 CONTENDERS = {
     "cross-encoder/torch": "BERT cross-encoder, stock pipeline",
     "cross-encoder/int8": "BERT cross-encoder, int8",
-}
-CONTENDERS |= {
-    f"{model}/{backend}": f"{model}, {title}"
-    for model in ("accurate", "starter", "fast")
-    for backend, title in (("torch", "PyTorch"), ("onnx", "ONNX"), ("int8", "int8"))
+    "accurate/torch": "`accurate`, PyTorch",
+    "starter/torch": "starter, PyTorch",
+    "starter/int8": "starter, int8 (the default)",
+    "fast/torch": "`fast`, PyTorch",
+    "fast/onnx": "`fast`, ONNX",
 }
 
 
@@ -116,40 +116,62 @@ def languages() -> str:
 
 
 def starter() -> str:
-    names, theirs = ("accuracy", "macro_f1", "detection_f1", "term_f1"), published.PAPER_BEST
+    names, theirs = ("accuracy", "macro_f1", "detection_f1"), published.PAPER_BEST
     rows = (
         [name, *figures_of([run], names), theirs.get(name, "–"), published.CROSS_ENCODER.get(name, "–")]
-        for name, run in sorted(
-            read("starter")["corpora"].items(), key=lambda item: (item[0] in REVIEWS, "terms" in item[0])
-        )
+        for name, run in read("starter")["corpora"].items()
     )
-    return table(
-        ["", "accuracy", "macro-F1", "detection F1", "term F1", "the paper's best", "BERT cross-encoder"], rows
-    )
+    return table(["", "accuracy", "macro-F1", "detection F1", "the paper's best", "BERT cross-encoder"], rows)
 
 
-def hotels() -> str:
+def transfer() -> str:
+    runs, names = read("starter")["transfer"], ("keywords", "names", "hints", "polarity")
+    runs = {domain: {name: value for name, value in run.items() if value is not None} for domain, run in runs.items()}
+    runs["**mean**"] = {name: mean(run[name] for run in runs.values() if name in run) for name in names}
+    header = ["", "keyword match", "starter, names alone", "starter, with hints", "starter's polarity"]
+    return table(header, ([domain, *figures_of([run], names)] for domain, run in runs.items()))
+
+
+def rivals() -> str:
     titles = {
-        "starter": "starter",
-        "starter-two-way": "starter, not allowed to say neutral",
-        "sst2-and-keywords": "keyword match; DistilBERT tuned on SST-2",
-        "tfidf-and-keywords": "keyword match; TF-IDF on the starter's data",
+        "keywords": "Searching for the aspect's name",
+        "entailment": "A zero-shot model 8 times the size (DeBERTa-v3)",
+        "starter": "heat-absa's starter",
     }
-    runs = read("starter")["hotels"]
+    runs = read("starter")["sample"] | {"entailment": read("starter")["entailment"]}
     rows = (
-        [title, *figures_of([runs[name]], ("detection_f1", "mean_recall", "accuracy"))]
+        [title, percent([runs[name]["detection_f1"]]), _rate(runs[name]["texts_a_second"])]
         for name, title in titles.items()
     )
-    return table(["", "detection F1", "mean recall", "accuracy"], rows)
+    return table(["", "finds what a text is about (F1)", "texts a second, one core"], rows)
 
 
-def adaptation() -> str:
-    titles = {"starter": "starter as it is", "adapted": "starter, adapted", "tfidf": "TF-IDF, logistic regression"}
-    runs = read("starter")["adaptation"]
-    seconds = {"adapted": max(run["seconds"] for run in runs["adapted"])}
-    names = ("accuracy", "macro_f1", "detection_f1")
-    rows = ([title, *figures_of(runs[name], names), seconds.get(name, "–")] for name, title in titles.items())
-    return table(["", "accuracy", "macro-F1", "detection F1", "longest run, s"], rows)
+def extraction() -> str:
+    figures = figures_of([read("starter")["extraction"]], ("overlap", "exact"))
+    return table(["", "words overlap", "words match exactly"], [["triple F1", *figures]])
+
+
+def discovered() -> str:
+    runs, ways = read("discovery")["names"], ("discover", "nouns")
+    lines = ["| | `discover` | the commonest nouns |", "| --- | --- | --- |"]
+    for domain, run in runs.items():
+        missed = {way: f" *Missed: {', '.join(run[way]['missed'])}.*" * bool(run[way]["missed"]) for way in ways}
+        lines.append(
+            " | ".join([f"| {domain}", *(", ".join(run[way]["names"]) + "." + missed[way] for way in ways)]) + " |"
+        )
+    common = sum(run["common"] for run in runs.values())
+    found = [common - sum(len(run[way]["missed"]) for run in runs.values()) for way in ways]
+    return "\n".join(
+        [*lines, " | ".join(["| **recovered**", *(f"{n} of {common} ({n / common:.0%})" for n in found)]) + " |"]
+    )
+
+
+def discovery_cost() -> str:
+    rows = (
+        [f"{int(count):,}", *(f"{run[name]:.0f}" for name in ("file_mb", "seconds", "peak_mb"))]
+        for count, run in read("discovery")["cost"].items()
+    )
+    return table(["reviews", "file, MB", "seconds", "peak MB"], rows)
 
 
 def adapting() -> str:
@@ -181,12 +203,6 @@ def evidence() -> str:
     return table(["", "precision", "recall", "any overlap", "score lost on deletion", "verdicts changed"], rows)
 
 
-def lexical() -> str:
-    names, runs = ("accuracy", "precision", "score_drop"), read("starter")["lexical_ablation"]
-    rows = ([name, *figures_of([run], names)] for name, run in runs.items())
-    return table(["", "rest16 validation accuracy", "precision of evidence", "score lost on deletion"], rows)
-
-
 def training_times() -> str:
     runs = {name: run for name, run in read("accuracy").items() if "/rest14/" in name}
     systems = {"HEATB-BiGRU": "paper", "fast": "fast", "accurate": "accurate"}
@@ -206,7 +222,9 @@ def _lead(name: str) -> float:
 
 def _accuracy(name: str) -> str:
     run = read("speed")[name]
-    return percent([run["accuracy"]]) if "accuracy" in run else f"{published.CROSS_ENCODER['rest14']} (published)"
+    if name.startswith("cross-encoder"):
+        return f"{published.CROSS_ENCODER['rest14']} (published)"
+    return percent([run["accuracy"]] if "accuracy" in run else seeds("accurate", "rest14"))
 
 
 def throughput() -> str:
@@ -223,22 +241,43 @@ def costs() -> str:
     rows = []
     for name, title in CONTENDERS.items():
         run = read("speed")[name]
-        times = [f"{run['one_core'][figure]:.1f}" for figure in ("latency_ms", "cold_start_seconds")]
-        rows.append([title, _accuracy(name), *times, f"{run['one_core']['peak_mb']:,.0f}", f"{run['size_mb']:.0f}"])
-    return table(["", "rest14 accuracy", "one text, ms", "cold start, s", "peak MB", "size, MB"], rows)
+        latency, peak = run["one_core"]["latency_ms"], run["one_core"]["peak_mb"]
+        rows.append([title, _accuracy(name), f"{latency:.1f}", f"{peak:,.0f}", f"{run['size_mb']:.0f}"])
+    return table(["", "rest14 accuracy", "one text, ms", "peak MB", "size, MB"], rows)
 
 
-def headline() -> str:
+def agreement() -> str:
+    figures = figures_of([read("speed")["agreement"]], ("torch", "alone"))
+    return table(["", "with PyTorch", "alone and in a batch"], [["labels that agree, %", *figures]])
+
+
+def startup() -> str:
+    titles = {
+        "imports": "importing numpy, onnxruntime and tokenizers",
+        "predict": "`heat-absa predict`",
+        "help": "`heat-absa --help`",
+        "wrong_flag": "a wrong flag",
+        "wrong_column": "a wrong column",
+    }
+    runs = read("startup")
+    rows = (
+        [title, f"{run['seconds']:.2f}", f"{run['seconds'] / runs['imports']['seconds']:.1f}×", f"{run['peak_mb']:.0f}"]
+        for name, title in titles.items()
+        if (run := runs[name])
+    )
+    return table(["", "seconds", "of the imports", "peak MB"], rows)
+
+
+def breakdown() -> str:
     rows = (
         [
             CONTENDERS[name],
-            _accuracy(name),
-            _rate(read("speed")[name]["one_core"]["aspects_5"]["rate"]),
-            f"{_lead(name):,.1f}×",
+            *(f"{run['stages'][stage]:.0%}" for stage in ("tokenising", "network", "results")),
+            ", ".join(f"{operator} {share:.0%}" for operator, share in run["operators"].items()),
         ]
-        for name in ("cross-encoder/int8", "accurate/int8", "starter/int8", "fast/onnx")
+        for name, run in read("breakdown").items()
     )
-    return table(["", "rest14 accuracy", "sentences a second", "speed"], rows)
+    return table(["", "tokenising", "network", "batches and results", "within the network"], rows)
 
 
 def scale() -> str:
@@ -291,15 +330,19 @@ _TABLES = (
     ablations,
     languages,
     starter,
-    hotels,
-    adaptation,
+    transfer,
+    rivals,
+    extraction,
+    discovered,
+    discovery_cost,
     adapting,
     evidence,
-    lexical,
     training_times,
     throughput,
     costs,
-    headline,
+    agreement,
+    startup,
+    breakdown,
     scale,
     serving,
     page,

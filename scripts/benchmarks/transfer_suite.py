@@ -49,7 +49,7 @@ def polarity(predictor: Any, examples: Sequence[Example]) -> float | None:
 
 def best_threshold(scores: Mapping[str, np.ndarray], golds: Mapping[str, np.ndarray]) -> float:
     """The one threshold with the best mean F1 over domains."""
-    thresholds = np.arange(0.05, 0.96, 0.05).round(2).tolist()
+    thresholds = [0.001, 0.003, 0.01, 0.02, *np.arange(0.05, 0.96, 0.05).round(2).tolist()]
     return max(thresholds, key=lambda level: mean(f1(scores[domain] >= level, golds[domain]) for domain in scores))
 
 
