@@ -16,8 +16,9 @@ def _keys(names: str) -> set[str]:
 
 _TEXT_NAMES = _keys("text review review_text review_body comment feedback sentence body content")
 # Words within a name: those that promise a customer's own text, and those that mark something beside it.
-_TEXT_WORDS = _TEXT_NAMES | _keys("verbatim opinion remark testimonial tweet message pros cons liked disliked")
-_TEXT_WORDS |= _keys("positive negative complaint praise improve improvement suggestion")
+_ONE_SIDE_WORDS = _keys("pros cons liked disliked positive negative complaint praise improve improvement suggestion")
+_TEXT_WORDS = _TEXT_NAMES | _ONE_SIDE_WORDS | _keys("verbatim opinion remark testimonial tweet message")
+_EITHER_PARTY_WORDS = _keys("response answer manager management staff agent")  # the customer's text, or the reply
 _ANSWER_WORDS = _keys("reply replies owner developer merchant seller")
 _ASIDE_WORDS = _ANSWER_WORDS | _keys("title headline subject id url link date time author name type language source")
 _ID_NAMES = ("review id", "id", "response id", "respondent id", "comment id", "feedback id", "ticket id", "uuid")
@@ -45,12 +46,14 @@ class _Profile:
     worded: int = 0  # cells that are text, and not a figure, an id or a link
     words: float = 0
     sentences: int = 0  # cells with a sentence's ending
+    nests_records: bool = False
     values: set[str] = field(default_factory=set)
 
     def add(self, cell: Any) -> None:
         if is_blank(cell):
             return
         self.filled += 1
+        self.nests_records |= isinstance(cell, list) and any(isinstance(item, dict) for item in cell)
         if isinstance(cell, str):
             start = cell[:_SAMPLED_CHARACTERS].strip()
             words = word_count(start)
@@ -68,7 +71,8 @@ class _Profile:
     def aside(self) -> bool:
         """Whether the name marks it as the owner's answer, a title or the like."""
         answers = self.named(_keys("response")) and self.named(_keys("review business management hotel company host"))
-        return answers or (self.named(_ASIDE_WORDS) and "?" not in self.name and word_count(self.name) <= 4)
+        marked = self.named(_ASIDE_WORDS if word_count(self.name) <= 4 else _keys("reply replies"))
+        return answers or (marked and "?" not in self.name)
 
     @property
     def repetitive(self) -> bool:
@@ -119,9 +123,19 @@ def _review_column(table: Table, profiles: list[_Profile]) -> int:
     varied_prose = [profile for profile in prose if not (profile.repetitive or profile.holds_names)]
     # Among a form's questions, a word such as "feedback" in one does not make the answers to the others less.
     questions = sum(word_count(profile.name) > 4 or "?" in profile.name for profile in varied_prose) > 1
+    named = [profile for profile in eligible if names_text(profile.name)]
+    nests = [profile.name for profile in profiles if profile.nests_records and profile.named(_TEXT_NAMES)]
+    if nests and not named:
+        raise HeatError(
+            f"{table.name} has lists of records under {nests[0]!r}. If those are the reviews, save them as one list; "
+            "if not, give --text_column."
+        )
+    hinted = [profile for profile in eligible if profile.named(_TEXT_WORDS) and not questions]
+    if any(profile.named(_ONE_SIDE_WORDS | _EITHER_PARTY_WORDS) or not profile.holds_prose for profile in hinted):
+        hinted = [profile for profile in eligible if profile in hinted or profile in varied_prose]
     tiers = (
-        [profile for profile in eligible if names_text(profile.name)],
-        [profile for profile in eligible if profile.named(_TEXT_WORDS) and not questions],
+        named,
+        hinted,
         varied_prose,
         prose,
         [profile for profile in profiles if names_text(profile.name) and not profile.filled],

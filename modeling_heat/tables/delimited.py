@@ -25,6 +25,7 @@ class _Record(NamedTuple):
     line: int  # the number of its first
     lines: list[str]
     cells: list[str]
+    is_literal: bool = False  # its quotation marks broke CSV's rules, and were read as text
 
 
 def read_text_table(text: Text, head: list[str], layout: Layout) -> Table:
@@ -119,6 +120,7 @@ def _records(name: str, lines: Iterable[str], delimiter: str) -> Iterator[_Recor
 
     reader = csv.reader(remembered(), delimiter=delimiter, strict=True)
     while True:
+        is_literal = False
         try:
             cells = next(reader)
             if len(cells) > 1 and any(cell.startswith(' "') for cell in cells):  # typed as: a, "b, c"
@@ -132,8 +134,8 @@ def _records(name: str, lines: Iterable[str], delimiter: str) -> Iterator[_Recor
                     f"{name}, line {line}, opens a quotation mark that is not closed properly ({error}). "
                     f'Close it, and double any " inside a cell. {_AS_TEXT}'
                 ) from error
-            cells = _split(taken[0], delimiter)  # a cell that merely begins with a quotation
-        yield _Record(line, list(taken), cells)
+            cells, is_literal = _split(taken[0], delimiter), True  # a cell that merely begins with a quotation
+        yield _Record(line, list(taken), cells, is_literal)
         line += len(taken)
         taken.clear()
 
@@ -142,6 +144,11 @@ def _check_quoting(table: Table, records: Iterable[_Record], delimiter: str) -> 
     """Two stray quotation marks make valid CSV of the rows between them: one cell with line breaks."""
     spanning, suspects = 0, []
     for record in records:
+        if record.is_literal and any(record.cells[table.header_width :]):
+            raise HeatError(
+                f"{table.name}, line {record.line}, has a quotation mark inside a quoted cell, so its cells cannot be "
+                f'told apart. Double any " inside a cell. {_AS_TEXT}'
+            )
         if len(record.lines) > 1:
             spanning += 1
             if delimiter != _NO_DELIMITER and _holds_rows(record, delimiter, table.header_width):

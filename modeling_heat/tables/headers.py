@@ -109,12 +109,17 @@ def _find_header(head: list[Row]) -> int | None:
         return count >= min(typical, 2) and 2 * count > typical
 
     first_wide = next(index for index, count in enumerate(filled) if is_wide(count))
+    found = None
     for index, (number, cells) in enumerate(head[:10]):
         # Below a row as full as itself, "Feedback" is a value, unless a blank row sets the two apart.
-        leads = index <= first_wide or filled[index] > max(filled[:index]) or number > head[index - 1][0] + 1
+        apart = number > head[index - 1][0] + 1
+        leads = index <= first_wide or filled[index] > max(filled[:index]) or apart
         names_more = filled[index] > 1 and any(map(is_common_name, cells))  # though bare commas widen the rows
         if leads and any(map(names_text, cells)) and (is_wide(_width(cells)) or names_more):
-            return index
+            if found is None or (apart and filled[index] > filled[found] and are_names(cells)):
+                found = index  # a title such as "Report, Reviews" yields to a wider row
+    if found is not None:
+        return found
     cells = head[first_wide][1]
     if any(map(_heads, cells, _columns(head[first_wide + 1 :]))):
         return first_wide
@@ -159,5 +164,6 @@ def _describes(header: list[Any], cells: list[Any], below: list[Row]) -> bool:
     asks = any(str(cell).rstrip().endswith(("?", ":")) for cell in cells)
     beneath = zip(header[: _width(header)], cells, strict=False)
     under_merged_cell = are_names(cells) and any(is_blank(name) and not is_blank(cell) for name, cell in beneath)
-    different_words = {cell.casefold() for _, cell in words if len(cell) > len("n/a")}
-    return echoes_name or len(different_words) > 1 or (asks and bool(different_words)) or under_merged_cell
+    different_words = {cell.casefold() for _, cell in words if len(cell) > len("none")}
+    is_wordy = len(different_words) > 1 or any(asks or word_count(cell) >= 4 for cell in different_words)
+    return echoes_name or is_wordy or under_merged_cell

@@ -15,7 +15,7 @@ from .workbooks import OLE, ZIP, read_workbook
 
 _GRID_FLAGS = ("delimiter", "quoting", "header_row", "first_row")
 _JSON = re.compile(r'\{\s*"|\[\s*[{"]')
-_MARKUP = re.compile(r"<(!doctype|\?xml|html|head|body|table|meta|style)\b|MIME-Version:", re.IGNORECASE)
+_MARKUP = re.compile(r"<(!doctype|\?xml|html|head|body|table|div|meta|style)\b|<!--|MIME-Version:", re.IGNORECASE)
 
 
 def read_table(source: Path | Snapshot, layout: Layout | None = None) -> Table:

@@ -75,6 +75,9 @@ def test_cells_beyond_the_header_are_kept(tmp_path):
         "id,Please tell us what you thought of your visit today\n1,{}\n2,{}\n",
         "Source,Survey\n\nid,review\n1,{}\n2,{}\n",
         "review,reply\n{},{reply}\n{},{reply}\n",
+        "Experience,Our reply to the customer review\n{},{reply}\n{},{reply}\n",
+        "Report,Reviews\nExported,2024-01-05\n\nGuest,Review,Stars\nAl,{},3\nBo,{},4\n",
+        "Q1,Q2\nPlease rate your stay,Tell us about your stay\n3,{}\n4,{}\n",
     ],
 )
 def test_the_header_and_the_text_are_found(tmp_path, content):
@@ -96,6 +99,12 @@ def test_one_column_keeps_its_commas(tmp_path):
         ("a.csv", b"", "is empty"),
         ("a.csv", b'id,text\n1,"never closed\n2,next\n', "line 2, opens a quotation mark"),
         ("a.csv", b"pros,cons\nvery good soup here,far too loud inside\n", "--text_column with one of: pros, cons"),
+        ("a.csv", b"Liked,Did not like\nvery good soup,far too loud\n", "one of: Liked, Did not like"),
+        ("a.csv", b"Said,Response Text\nfar too loud,we are sorry\n", "one of: Said, Response Text"),
+        ("a.csv", b"Review Status,Details\nOn hold,far too loud\n", "one of: Review Status, Details"),
+        ("a.json", b'[{"about": "A fine kettle.", "reviews": [{"text": "It leaks."}]}]', "records under 'reviews'"),
+        ("a.csv", b'id,text\n1,"Nice, but the "fresh" fish was bad"\n', "line 2, has a quotation mark inside"),
+        ("a.xls", b"<div><table><tr><td>Good soup</td></tr></table></div>", "is HTML"),
         ("a.jsonl", b'{"text": "a"}\n{"text": \n', "line 2, is not valid JSON"),
         ("a.xlsx", b"PK\x03\x04cut", "not a readable xlsx"),
         ("a.parquet", b"PAR1cut", "not a readable Parquet"),
