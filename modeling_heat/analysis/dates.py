@@ -10,7 +10,7 @@ from typing import Any
 from ..errors import HeatError
 from ..tables.cells import is_blank, preview
 
-_NUMERIC = re.compile(r"(?<![\d/.:-])(\d{1,2})[/.-] ?(\d{1,2})[/.-] ?(\d{4}|\d{2})(?!\d)")
+_NUMERIC = re.compile(r"(?<!\d)(?<!\d[/.:-])(\d{1,2})[/.-] ?(\d{1,2})[/.-] ?(\d{4}|\d{2})(?!\d)")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
 _NUMBER = re.compile(r"\d+([.,]\d+)?")
 _EXCEL_ZERO, _UNIX_ZERO = date(1899, 12, 30), date(1970, 1, 1)
@@ -91,8 +91,8 @@ def _parse(text: str, date_format: str | None, day_first: bool) -> date | None:
     with suppress(ValueError, OverflowError):
         if iso := _ISO.search(text):
             return date.fromisoformat(iso[0])
-        if _NUMBER.fullmatch(text):
-            return _from_number(int(re.split("[.,]", text)[0]))
+        if _NUMBER.fullmatch(text):  # 050124 is a day, a month and a year, and no count of days
+            return None if text.startswith("0") else _from_number(int(re.split("[.,]", text)[0]))
         return _from_words(text, day_first)
     return None
 
@@ -114,6 +114,8 @@ def _from_words(text: str, day_first: bool) -> date | None:
     from dateutil import parser
 
     numeric = _NUMERIC.search(text)
+    if not numeric and re.match(r"\d\d?\W+\d\d?\W+\d{4}", text):
+        return None  # a form whose order of day and month was not checked
     text = numeric[0] if numeric else re.sub("[年月]", "/", text).replace("日", " ")
     among_words = re.search(r"\b(19|20)\d\d\b", text) is not None  # "Reviewed in Canada on March 3, 2024"
     options = {"dayfirst": day_first and numeric is not None, "ignoretz": True, "fuzzy": among_words}

@@ -111,6 +111,8 @@ class Findings:
                 for cost in others
             ]
             words += ["Next: ", *_listed(following), ". "]
+        if len(self.rated) < self.counts.whole.reviews:
+            words.append(f"The {self.rating_unit} are those of {len(self.rated):,} rated reviews. ")
         yield Finding("fix", [*words, "This is association, not proof of cause."])
 
     def _ranking(self) -> Iterator[Finding]:

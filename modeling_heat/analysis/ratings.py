@@ -79,7 +79,7 @@ class RatingReader:
         elif sum(count for value, count in bare.items() if 10 < value <= 100) > stray and len(bare) > 7:
             self.top = 100.0
         else:
-            self.top = 10.0 if any(5 < value <= 10 for value in bare) else 5.0
+            self.top = 10.0 if sum(count for value, count in bare.items() if 5 < value <= 10) > stray else 5.0
         self.bottom = -self.top if sum(count for value, count in bare.items() if value < 0) > stray else 0.0
 
     def __call__(self, cell: Any) -> float | None:

@@ -25,7 +25,7 @@ def test_forms_of_a_date(cell):
     assert DateReader([cell, "25/03/2023"], "", None)(cell) == date(2023, 3, 5)
 
 
-@pytest.mark.parametrize("cell", ["3 weeks ago", "May", "7", "2023", "9999-12-31", "n/a"])
+@pytest.mark.parametrize("cell", ["3 weeks ago", "May", "7", "2023", "9999-12-31", "n/a", "050124", "05 01 2024"])
 def test_what_is_no_date_is_counted(cell):
     reader = DateReader([cell, "2023-03-05"], "", None)
     assert reader(cell) is None and repr(cell) in reader.warnings[0]
@@ -36,6 +36,12 @@ def test_dates_that_a_spreadsheet_has_half_swapped_are_refused():
     with pytest.raises(HeatError, match="swaps day and month"):
         DateReader(cells, "", None)
     assert DateReader([*cells, datetime(2025, 3, 20)], "", None)(cells[0]) == date(2025, 6, 1)
+
+
+@pytest.mark.parametrize("lead", ["Fri.", "Date:", "on-"])
+def test_the_column_settles_the_order_whatever_touches_the_date(lead):
+    cells = [f"{lead}05/01/2024", f"{lead}13/01/2024"]
+    assert list(map(DateReader(cells, "", None), cells)) == [date(2024, 1, 5), date(2024, 1, 13)]
 
 
 def test_many_missing_dates_are_counted():
@@ -66,6 +72,8 @@ def test_the_scale_is_the_columns_and_codes_are_left_out():
     reader = RatingReader(cells, "")
     assert reader.top == 10 and list(map(reader, cells))[-6:] == [10, *[None] * 5]
     assert reader.warnings[0].endswith(": 4.")
+    reader = RatingReader([*range(1, 6)] * 10 + [9], "")
+    assert (reader.top, reader(9)) == (5, None) and "'9'" in reader.warnings[0]
 
 
 @pytest.mark.parametrize(
