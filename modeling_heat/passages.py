@@ -16,6 +16,8 @@ Range = tuple[int, int]
 
 # Characters for each token that a passage may have. They only bound the first cut: too long a passage is halved.
 _SENTENCE_CHARACTERS, _CONTEXT_CHARACTERS = 6, 4
+_HEADING_REACH = 2000  # characters over which a heading governs later passages
+_OPENING_HEADING = re.compile(rf"(?:^|(?<=[.!?] ))[ \t]*({HEADING.pattern})", re.MULTILINE)
 _BREAKS = (re.compile(r".*[,;:，；、]\s*", re.DOTALL), re.compile(r".*\s", re.DOTALL))
 
 
@@ -83,6 +85,14 @@ def _grouped(text: str, sentences: list[Range], window: int) -> list[list[Range]
     return [group for group in groups if group]
 
 
+def _governing_heading(text: str, start: int, longest: int) -> str:
+    """The last heading before a passage that has none of its own, to be read again in front of it."""
+    if not start or HEADING.match(text, start):
+        return ""
+    headings = _OPENING_HEADING.findall(text, max(0, start - _HEADING_REACH), start)
+    return f"{headings[-1].strip()}\n" if headings and len(headings[-1]) <= longest else ""
+
+
 def _halves(text: str, group: list[Range]) -> list[list[Range]]:
     if len(group) > 1:
         return [group[: len(group) // 2], group[len(group) // 2 :]]
@@ -109,14 +119,21 @@ def encode_passages(texts: Sequence[str], tokenizer: Tokenizer, settings: ModelS
 
     found = []
     while pending:
-        encodings = tokenizer.encode_batch([texts[owner][group[0][0] : group[-1][1]] for owner, group in pending])
+        leads = [
+            _governing_heading(texts[owner], group[0][0], limit // 3) if settings.reads_context else ""
+            for owner, group in pending
+        ]
+        pieces = (texts[owner][group[0][0] : group[-1][1]] for owner, group in pending)
+        encodings = tokenizer.encode_batch([lead + piece for lead, piece in zip(leads, pieces, strict=True)])
         too_long = []
-        for (owner, group), encoding in zip(pending, encodings, strict=True):
-            size = len(encoding)
+        for (owner, group), lead, encoding in zip(pending, leads, encodings, strict=True):
+            size, offsets = len(encoding), encoding.offsets
+            if lead:  # its tokens stand for no characters, like the special ones
+                offsets = [(max(0, start - len(lead)), max(0, end - len(lead))) for start, end in offsets]
             if size > limit and group[-1][1] - group[0][0] > 1:
                 too_long += [(owner, half) for half in _halves(texts[owner], group)]
-            elif size > specials:
-                found.append((owner, group, encoding.ids, encoding.offsets))
+            elif size > specials and any(end for _, end in offsets):
+                found.append((owner, group, encoding.ids, offsets))
         pending = too_long
     found.sort()
     return _as_arrays(*(zip(*found, strict=True) if found else ((),) * 4))

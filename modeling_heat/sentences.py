@@ -38,6 +38,7 @@ def _unwrapped(text: str) -> str:
         for line, following in zip(lines, lines[1:], strict=False)
     ]
     evenly_wrapped = sum(full) > 1 and 3 * sum(full) >= 2 * sum(map(bool, lines[1:]))
+    is_cased = text.lstrip()[:1].isupper()  # then a small letter shows that a sentence goes on
     finishes = False  # whether the lines that follow run on to the end of a sentence
     for index in reversed(range(len(full))):
         line, following = lines[index : index + 2]
@@ -45,7 +46,7 @@ def _unwrapped(text: str) -> str:
         if not line or not following or _LIST_ITEM.match(following) or line.endswith(":"):
             continue
         if following[0].islower():
-            runs_on = full[index] or (finishes and " " in line)
+            runs_on = full[index] or (finishes and is_cased and len(line.split()) > 3)
         else:  # a name, a number or "I" can start a wrapped line, and so can the next item of a list
             starts_anew = following[0].isupper() and not re.match(r"I\b", following)
             is_list = starts_anew and not (evenly_wrapped and finishes)

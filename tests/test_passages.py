@@ -19,6 +19,8 @@ from modeling_heat.spans import decode_spans, find_words
         ["Dr. Lee paid 4.50, e.g. for tea... and left."],
         ["Mrs. Lee and Prof. Wu liked the food.", "Terrible parking, see maps.example.com"],
         ["We felt that the soup was\r\nfar too salty.", "\nNice garden though"],
+        ["great food", "\nslow service", "\nnice view."],
+        ["Love the food", "\nhate the service!"],
         ["Cons:", "\nthe noise", "\n- the lift", "\n2) the view."],
         ["The rooms were large and bright, with a fine view of the harbour", "\nBreakfast was poor."],
     ],
@@ -83,3 +85,12 @@ def test_spans_work_without_spaces(trained):
     tokens = np.arange(len(scores))
     spans = decode_spans(find_words([text], passages), tokens * 0, tokens, scores, 1, shares=False)
     assert spans == [[{"text": "服务", "start": 7, "end": 9, "score": 0.9}]]
+
+
+def test_a_heading_is_read_again_before_each_later_passage_of_its_list():
+    predictor = Predictor.load()
+    text = "Pros:\nthe view\nCons:\n" + "- The way that it opens and closes when you have one hand free\n" * 20
+    passages = encode_passages([text], predictor.tokenizer, predictor.settings)
+    openings = [predictor.tokenizer.decode(passages.ids[first : first + 3].tolist()) for first in passages.first]
+    assert openings == ["pros :", "cons :", "cons :", "cons :"]
+    assert "".join(text[start:end] for start, end in passages.offsets) == "".join(text.split())
