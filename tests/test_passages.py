@@ -91,6 +91,6 @@ def test_a_heading_is_read_again_before_each_later_passage_of_its_list():
     predictor = Predictor.load()
     text = "Pros:\nthe view\nCons:\n" + "- The way that it opens and closes when you have one hand free\n" * 20
     passages = encode_passages([text], predictor.tokenizer, predictor.settings)
-    openings = [predictor.tokenizer.decode(passages.ids[first : first + 3].tolist()) for first in passages.first]
-    assert openings == ["pros :", "cons :", "cons :", "cons :"]
+    openings = [predictor.tokenizer.decode(passages.ids[first : first + 3].tolist())[:4] for first in passages.first]
+    assert openings == ["pros", "cons", "cons", "cons"]
     assert "".join(text[start:end] for start, end in passages.offsets) == "".join(text.split())

@@ -115,9 +115,10 @@ def _find_header(head: list[Row]) -> int | None:
         apart = number > head[index - 1][0] + 1
         leads = index <= first_wide or filled[index] > max(filled[:index]) or apart
         names_more = filled[index] > 1 and any(map(is_common_name, cells))  # though bare commas widen the rows
-        if leads and any(map(names_text, cells)) and (is_wide(_width(cells)) or names_more):
-            if found is None or (apart and filled[index] > filled[found] and are_names(cells)):
-                found = index  # a title such as "Report, Reviews" yields to a wider row
+        # A title such as "Report, Reviews" yields to a wider row of names.
+        is_best = found is None or (apart and filled[index] > filled[found] and are_names(cells))
+        if leads and is_best and any(map(names_text, cells)) and (is_wide(_width(cells)) or names_more):
+            found = index
     if found is not None:
         return found
     cells = head[first_wide][1]
