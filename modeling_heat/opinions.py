@@ -11,9 +11,9 @@ from .results import Opinion, Span
 from .spans import Words
 
 # These were chosen on DMASTE's validation split.
-_IN_TERM, _IN_OPINION, _STARTS = 0.33, 0.5, 0.7  # the probabilities from which a word has each tag
+_IN_TERM, _IN_OPINION, _STARTS = 0.4, 0.6, 0.85  # the probabilities from which a word has each tag
 _FURTHER_LINK = 0.7  # the probability from which an opinion has a term beside its likeliest
-_ONLY_LINK = 0.35  # and from which it has that one
+_ONLY_LINK = 0.5  # and from which it has that one
 
 
 class Marks(NamedTuple):

@@ -2,9 +2,10 @@
 
 import argparse
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from safetensors.torch import save_file
@@ -24,7 +25,15 @@ from .drawing import Mixture
 from .mixture import CREDITED, gather
 from .network import new_model
 
-ENCODER, STEPS, SEED = "sentence-transformers/all-MiniLM-L6-v2", 2000, 0
+
+class Round(NamedTuple):
+    steps: int
+    horizon: int  # the step at which the learning rate would reach zero
+    contrast_weight: int
+
+
+ENCODER, SEED = "sentence-transformers/all-MiniLM-L6-v2", 0
+ROUNDS = (Round(2000, 2000, 0), Round(1757, 4000, 0), Round(900, 900, 14))
 METHOD = (
     "Of those, {written:,} are model-written and model-labelled sentences, and {named:,} are reviews from DMASTE whose "
     "aspects are model-labelled. The others have their corpus's own labels. None is from SemEval."
@@ -67,7 +76,10 @@ def store(model: HeatModel, tokenizer: HeatTokenizer, record: dict[str, Any], de
         (folder / RUN_FILE).write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
 
 
-def build(mixture: Mixture, work_dir: Path, destination: Path, encoder: str = ENCODER, steps: int = STEPS) -> None:
+def build(
+    mixture: Mixture, work_dir: Path, destination: Path, encoder: str = ENCODER, rounds: Sequence[Round] = ROUNDS
+) -> None:
+    """Each round but the first ends halfway between where it began and where it got to, which travels better."""
     torch.manual_seed(SEED)
     random = Random(SEED)
     model, tokenizer = new_model(encoder, [drawer.text(random).text for drawer in mixture.draw(256, random)])
@@ -78,9 +90,17 @@ def build(mixture: Mixture, work_dir: Path, destination: Path, encoder: str = EN
         return draw_batch(mixture, settings, names, Random(f"{SEED} {step}"))
 
     work_dir.mkdir(parents=True, exist_ok=True)
-    fitting.fit(model, steps, batch_of, state := work_dir / "state.safetensors")
-    store(model, tokenizer, describe(mixture, encoder, steps), destination)
-    state.unlink(missing_ok=True)
+    states, done = [work_dir / f"round-{number}.safetensors" for number in range(len(rounds))], 0
+    for (steps, horizon, contrast_weight), state in zip(rounds, states, strict=True):
+        mixture.contrast_weight, start = contrast_weight, [value.detach().clone() for value in model.parameters()]
+        fitting.fit(model, range(done, done + steps), horizon, batch_of, state)
+        if done:
+            for value, earlier in zip(model.parameters(), start, strict=True):
+                value.data.lerp_(earlier, 0.5)
+        done += steps
+    store(model, tokenizer, describe(mixture, encoder, done), destination)
+    for state in states:
+        state.unlink()
 
 
 def main() -> None:
@@ -88,9 +108,8 @@ def main() -> None:
     parser.add_argument("--work_dir", type=Path, default=Path("runs/starter"), help="holds an unfinished run")
     parser.add_argument("--output_dir", type=Path, default=STARTER, help="default: replace the bundled starter")
     parser.add_argument("--data_dir", help="the folder of corpora (default: $HEAT_DATA_DIR, else a download)")
-    parser.add_argument("--steps", type=int, default=STEPS)
     args = parser.parse_args()
-    build(Mixture(*gather(args.data_dir)), args.work_dir, args.output_dir, steps=args.steps)
+    build(Mixture(*gather(args.data_dir)), args.work_dir, args.output_dir)
     if args.output_dir == STARTER:
         CATALOGUE.write_text(catalogue(), encoding="utf-8")
 

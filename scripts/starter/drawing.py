@@ -78,12 +78,15 @@ class Drawer:
 class Mixture:
     def __init__(self, domains: list[Domain], held_out: HeldOut) -> None:
         self.drawers = [Drawer(domain, held_out) for domain in domains if domain.texts]
+        self.contrast_weight = 1  # of the few sentences in which a word such as "low" or "thin" goes either way
         self.sizes: Counter[str] = Counter()
         for domain in domains:
             self.sizes[domain.source] += len(domain.texts)
 
     def draw(self, count: int, random: Random) -> list[Drawer]:
         """Domains by their source's share, and within a source by their size."""
-        domains = [drawer.domain for drawer in self.drawers]
-        weights = [SHARES[domain.source] * len(domain.texts) / self.sizes[domain.source] for domain in domains]
-        return random.choices(self.drawers, weights, k=count)
+        return random.choices(self.drawers, [self._weight(drawer.domain) for drawer in self.drawers], k=count)
+
+    def _weight(self, domain: Domain) -> float:
+        weight = SHARES[domain.source] * len(domain.texts) / self.sizes[domain.source]
+        return weight * self.contrast_weight if domain.name.startswith("contrasts-") else weight

@@ -19,7 +19,7 @@ _SAVE_SECONDS = 300
 
 
 def _save_state(path: Path, step: int, model: Any, optimizer: torch.optim.Optimizer) -> None:
-    tensors = {f"model/{name}": value for name, value in model.state_dict().items()}
+    tensors = {f"model/{name}": value.clone() for name, value in model.state_dict().items()}  # cuDNN shares memory
     for index, moments in optimizer.state_dict()["state"].items():
         tensors |= {f"{index}/{name}": value for name, value in moments.items()}
     save_file(tensors | {"run/step": torch.tensor(step)}, path.with_suffix(".part"))
@@ -37,8 +37,11 @@ def _load_state(path: Path, model: Any, optimizer: torch.optim.Optimizer) -> int
     return step
 
 
-def fit(model: Any, steps: int, batch_of: Callable[[int], Batch], state: Path) -> None:
-    """AdamW, with a rate that rises and then falls in straight lines. `state` is saved now and then."""
+def fit(model: Any, numbers: range, horizon: int, batch_of: Callable[[int], Batch], state: Path) -> None:
+    """AdamW on the batches with these `numbers`. The rate rises and then falls in straight lines, to 0 at `horizon`.
+
+    `state` is saved now and then, and at the end.
+    """
     for module in model.tokens.encoder.modules():
         if isinstance(module, torch.nn.Dropout):
             module.p = 0  # the run is too short to need it, and it is slow on a CPU
@@ -49,12 +52,12 @@ def fit(model: Any, steps: int, batch_of: Callable[[int], Batch], state: Path) -
     encoder = [value for value in model.tokens.parameters() if value is not table.weight]
     head = [value for name, value in model.named_parameters() if not name.startswith("tokens.")]
     optimizer = torch.optim.AdamW([{"params": encoder}, {"params": head}], betas=(0.9, 0.98), fused=True)
-    first = _load_state(state, model, optimizer) if state.is_file() else 0
+    first, steps = _load_state(state, model, optimizer) if state.is_file() else 0, len(numbers)
     saved, total = time.monotonic(), torch.zeros((), device=model.device)
     model.train()
     for step in range(first + 1, steps + 1):
-        batch = {name: tensor.to(model.device) for name, tensor in batch_of(step - 1).items()}
-        share = min(step / (WARM_UP * steps), (steps + 1 - step) / ((1 - WARM_UP) * steps))
+        batch = {name: tensor.to(model.device) for name, tensor in batch_of(numbers[step - 1]).items()}
+        share = min(step / (WARM_UP * horizon), (horizon + 1 - step) / ((1 - WARM_UP) * horizon), 1)
         rates = ENCODER_RATE, ENCODER_RATE, HEAD_RATE
         for group, rate in zip(words.param_groups + optimizer.param_groups, rates, strict=True):
             group["lr"] = share * rate
@@ -69,7 +72,7 @@ def fit(model: Any, steps: int, batch_of: Callable[[int], Batch], state: Path) -
         if step % (every := max(1, steps // 20)) == 0:
             print(f"Step {step} of {steps}, loss {total.item() / every:.3f}", file=sys.stderr)
             total.zero_()
-        if time.monotonic() - saved > _SAVE_SECONDS:
+        if step == steps or time.monotonic() - saved > _SAVE_SECONDS:
             _save_state(state, step, model, optimizer)
             saved = time.monotonic()
     model.eval()

@@ -15,7 +15,7 @@ from .augmentation import EMOJI
 
 ASPECTS = "food drinks service price ambience location battery display keyboard software support shipping"
 OBJECTIVE = Objective(aspect_loss_weight=0.2, l2_weight=0.0, sentiment_loss="cross_entropy")
-MENTION_THRESHOLD = 0.3  # the best one for all of the transfer suite's dev halves
+MENTION_THRESHOLD = 0.35  # the best one for all of the transfer suite's dev halves
 _EMOJI_BLOCKS = (range(0x1F600, 0x1F650), range(0x1F910, 0x1F930), range(0x1F44A, 0x1F451), range(0x1F493, 0x1F4AA))
 _OTHER_EMOJI = "⭐🌟🔥✨✔⚠☺🥳🥺🥲🥱🤑🍕🍔☕🍷📦🚚🔋📱💰💸⏰🗑"
 

@@ -12,6 +12,8 @@ from transformers import AutoModel, BertTokenizer
 
 from modeling_heat import Predictor, load
 from modeling_heat.data.corpora import load_corpus
+from modeling_heat.folders import STARTER
+from modeling_heat.hub.record import read_record
 from modeling_heat.losses import UNKNOWN
 from modeling_heat.onnx_backend import OnnxBackend
 from modeling_heat.predictor import BasePredictor
@@ -71,6 +73,7 @@ def test_no_measured_text_is_in_the_training_data():
     whole, long = {key(text) for text in held_out}, {key(text) for text in held_out if len(text.split()) > 4}
 
     gathered, guard = mixture.gather(None)
+    assert Mixture(gathered, guard).sizes["named"] > 6000  # the real reviews that a larger model has labelled
     texts, random = [text.text for domain in gathered for text in domain.texts], Random(0)
     for drawer in (Drawer(domain, guard) for domain in gathered):
         texts += [drawer.text(random).text for _ in range(100)]
@@ -125,6 +128,12 @@ def test_packing_gives_the_encoders_own_states():
     torch.testing.assert_close(packed[mask > 0], padded[mask > 0], atol=1e-4, rtol=0)
 
 
+def test_the_bundled_starter_learned_from_the_model_labelled_reviews():
+    lines = [line for file in (ROOT / "scripts/starter/named").glob("*.txt") for line in file.read_text().splitlines()]
+    learned = int(re.search(r"([\d,]+) are reviews", read_record(STARTER)["method"])[1].replace(",", ""))
+    assert 6000 < learned <= sum(not line.startswith("@") for line in lines)
+
+
 def test_a_stopped_build_goes_on_and_gives_a_starter_with_its_int8_graph(domains, starter, tmp_path, monkeypatch):
     """On two domains, with a tiny encoder in the place of the pretrained one."""
     vocabulary = starter.tokenizer.get_vocab().items()
@@ -143,7 +152,8 @@ def test_a_stopped_build_goes_on_and_gives_a_starter_with_its_int8_graph(domains
 
     monkeypatch.setattr(build, "draw_batch", draw)
     monkeypatch.setattr(fitting, "_SAVE_SECONDS", 0)
-    arguments = Mixture(domains[:2], NOTHING), tmp_path / "work", tmp_path / "starter", str(encoder), 3
+    rounds = [build.Round(1, 1, 0), build.Round(2, 4, 1)]
+    arguments = Mixture(domains[:2], NOTHING), tmp_path / "work", tmp_path / "starter", str(encoder), rounds
     with pytest.raises(KeyboardInterrupt):
         build.build(*arguments)
     build.build(*arguments)
