@@ -26,6 +26,7 @@ from .transfer_suite import DOMAINS, f1, load_domain, mention_scores, mentioned,
 ADAPTED_TO = ("apps", "shoes")
 RUNS = [f"{kind}/{domain}/{seed}" for seed in range(3) for kind in ("labels", "complaints") for domain in ADAPTED_TO]
 RUNS += [f"corpus/{name}/{seed}" for seed in range(3) for name in ("rest14", "mams")]
+CORPUS_SETTINGS = {"num_train_epochs": 3, "encoder_learning_rate": 1e-4, "learning_rate": 1e-3}  # ten times the texts
 TEXTS, COMPLAINTS, EXTRACTED_REVIEWS = 300, 120, 150
 
 
@@ -77,7 +78,7 @@ def measure(key: str, model: str, tune: bool, settings: dict[str, Any], folder: 
     kind, name, seed = key.split("/")
     settings, started = {"model": model, "seed": int(seed), **settings}, time.perf_counter()
     if kind == "corpus":
-        run = train(name, folder, skip_test=tune, **settings)
+        run = train(name, folder, skip_test=tune, **CORPUS_SETTINGS | settings)
         assert run is not None
         split, seconds = "validation" if tune else "test", time.perf_counter() - started
         before, after = ({"accuracy": run.scores[part]["accuracy"]} for part in (f"{split}_before", split))
