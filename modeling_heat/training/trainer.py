@@ -130,6 +130,11 @@ class HeatTrainer(Trainer):
         with os_errors(str(self.args.output_dir)):
             super()._save_checkpoint(*args, **kwargs)
 
+    def save_model(self, *args: Any, **kwargs: Any) -> None:
+        """The first process swaps the whole folder, so the others must not write their state into it until then."""
+        super().save_model(*args, **kwargs)
+        self.accelerator.wait_for_everyone()
+
     def _save(self, output_dir: str | None = None, state_dict: Any = None) -> None:
         """As the Trainer's, without the pickled arguments."""
         self.pipeline().save_pretrained(output_dir or str(self.args.output_dir), state_dict=state_dict)
