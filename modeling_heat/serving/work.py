@@ -71,10 +71,7 @@ def read_work(content: bytes, extracts: bool, predictor: BasePredictor, limits: 
 
 def _default_aspects(call: Call, predictor: BasePredictor) -> Asked:
     """What the call asks of a text that has no aspects of its own, once its parameters are checked."""
-    try:
-        call.run(predictor, [])  # with no inputs, it only checks them
-    except OverflowError as error:
-        raise HeatError(f"A number in 'parameters' is out of range ({error}).") from error
+    call.run(predictor, [])  # with no inputs, it only checks them
     if call.extracts:
         return Asked([], {})
     if "aspects" in call.parameters:

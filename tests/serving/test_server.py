@@ -67,7 +67,7 @@ def test_concurrent_requests_each_get_their_own_answer(server, predictor):
         ("/predict", {"inputs": "soup", "parameters": {"aspects": ["a " * 50]}}, 400, "tokens; the limit"),
         ("/predict", {"inputs": "soup", "parameters": {"aspects": [{"start": 2, "end": 9}]}}, 400, "span 2:9"),
         ("/predict", {"inputs": "soup", "parameters": {"mention_threshold": 2}}, 400, "from 0 to 1"),
-        ("/predict", {"inputs": "soup", "parameters": {"mention_threshold": 10**400}}, 400, "out of range"),
+        ("/predict", {"inputs": "soup", "parameters": {"mention_threshold": 10**400}}, 400, "a number from 0 to 1"),
         ("/extract", {"inputs": "soup", "parameters": {"aspects": ["food"]}}, 400, "takes no aspects"),
         ("/extract", {"inputs": {"text": "soup", "aspects": ["food"]}}, 400, "takes none"),
         ("/predict", b" " * 20_000_000, 413, "1,000,000 bytes"),
