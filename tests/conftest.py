@@ -89,6 +89,7 @@ def trained(tmp_path_factory, toy_file, encoders):
     tuned = ["--recipe", "accurate", "--frozen_layers", 0, "--encoder_learning_rate", 0.003, "--learning_rate", 0.01]
     tuned += ["--bf16", "false", "--num_train_epochs", 3]
     thorough = ["--num_train_epochs", 20, "--learning_rate", 0.02, "--eval_strategy", "no", "--save_strategy", "no"]
+    thorough += ["--set", "word_dropout=0"]  # in a toy review, a dropped word leaves nothing to learn from
     matched = ["--set", "aspect_attention=matched", "--set", "aspect_encoding=encoder", "--set", "reads_context=true"]
     matched += ["--set", "extracts_opinions=true"]
     kinds = {

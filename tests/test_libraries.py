@@ -65,8 +65,8 @@ def test_export_says_when_the_tracing_exporter_is_gone(trained, tmp_path):
 def test_versions_are_capped_at_a_major_release_alone_and_admit_the_tested_ones():
     setup = configparser.ConfigParser()
     setup.read(ROOT / "setup.cfg")
-    lines = "\n".join([setup["options"]["install_requires"], *setup["options.extras_require"].values()]).split()
-    admitted = {requirement.name: requirement.specifier for requirement in map(Requirement, lines)}
+    lines = "\n".join([setup["options"]["install_requires"], *setup["options.extras_require"].values()]).splitlines()
+    admitted = {requirement.name: requirement.specifier for requirement in map(Requirement, filter(None, lines))}
     caps = {name: Version(part.version) for name in admitted for part in admitted[name] if part.operator == "<"}
     assert "torch" not in caps and all(len(cap.release) == 1 for cap in caps.values())
     for line in (ROOT / "constraints.txt").read_text().splitlines()[1:]:
