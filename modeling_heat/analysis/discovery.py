@@ -173,8 +173,10 @@ def _described(predictor: BasePredictor, reviews: list[str], aspects: list[Aspec
     for (name, hints), own in zip(aspects, scores.T, strict=True):
         mentions = np.flatnonzero(own >= predictor.settings.mention_threshold)
         is_readable = (lengths[mentions] >= 25) & (lengths[mentions] <= 160)
-        surest = mentions[np.argsort(-(own[mentions] + is_readable), kind="stable")]
-        examples = list(dict.fromkeys(reviews[owner[index]][slice(*bounds[index])] for index in surest))[:EXAMPLES]
+        sentences = [reviews[owner[index]][slice(*bounds[index])] for index in mentions]
+        spells_name = np.array([set(key_of(name)) <= set(key_of(sentence)) for sentence in sentences], float)
+        order = np.argsort(-(own[mentions] + is_readable + spells_name), kind="stable")
+        examples = list(dict.fromkeys(sentences[index] for index in order))[:EXAMPLES]
         if examples:
             share = round(len(set(owner[mentions].tolist())) / len(reviews), 4)
             described.append(Discovered(name=name, hints=list(hints), share=share, examples=examples))

@@ -26,7 +26,11 @@ from .transfer_suite import DOMAINS, f1, load_domain, mention_scores, mentioned,
 ADAPTED_TO = ("apps", "shoes")
 RUNS = [f"{kind}/{domain}/{seed}" for seed in range(3) for kind in ("labels", "complaints") for domain in ADAPTED_TO]
 RUNS += [f"corpus/{name}/{seed}" for seed in range(3) for name in ("rest14", "mams")]
-CORPUS_SETTINGS = {"num_train_epochs": 3, "encoder_learning_rate": 1e-4, "learning_rate": 1e-3}  # ten times the texts
+CORPUS_SETTINGS: dict[str, Any] = {
+    "num_train_epochs": 3,
+    "encoder_learning_rate": 1e-4,
+    "learning_rate": 1e-3,
+}  # ten times the texts
 TEXTS, COMPLAINTS, EXTRACTED_REVIEWS = 300, 120, 150
 
 

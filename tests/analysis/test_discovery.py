@@ -39,6 +39,7 @@ def test_shares_and_examples_are_what_asking_gives(found, predictor):
         mentioning = [text for text, row in zip(REVIEWS, rows, strict=True) if row[index]["label"]]
         assert aspect["share"] == pytest.approx(len(mentioning) / len(REVIEWS), abs=1e-4)
         assert aspect["examples"] and all(any(example in text for text in mentioning) for example in aspect["examples"])
+    assert all("ad" in example.lower() for aspect in found if aspect["name"] == "ads" for example in aspect["examples"])
     assert [aspect["share"] for aspect in found] == sorted((aspect["share"] for aspect in found), reverse=True)
 
 
