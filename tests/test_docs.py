@@ -7,7 +7,7 @@ from modeling_heat import load
 from scripts.benchmarks.publish import PAGES
 from scripts.benchmarks.tables import filled
 
-from .support import EXAMPLE, ROOT, needs_corpora, read_csv, run_python
+from .support import EXAMPLE, ROOT, approximately, needs_corpora, read_csv, run_python
 
 
 def blocks(language, page="README.md"):
@@ -24,6 +24,11 @@ def words(output):
     return re.findall(r"[^\s─]+", output)
 
 
+def cells(output):
+    """With the scores as numbers, as int8 rounds them a little differently on each processor."""
+    return [float(word) if re.fullmatch(r"\d\.\d\d", word) else word for word in words(output)]
+
+
 def test_the_readmes_commands(command, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "examples").symlink_to(ROOT / "examples")
@@ -32,11 +37,13 @@ def test_the_readmes_commands(command, tmp_path, monkeypatch):
         for arguments in commands("heat-absa")
         if "--dataset" not in arguments
     }
-    assert list(outputs) == ["predict", "analyze", "train", "export", "push"]
-    assert words(outputs["predict"]) == words(blocks("text")[0])
+    assert list(outputs) == ["predict", "extract", "analyze", "train", "export", "push"]
+    assert cells(outputs["predict"]) == approximately(cells(blocks("text")[0]), 0.03)
+    assert cells(outputs["extract"]) == approximately(cells(blocks("text")[1]), 0.03)
     assert len({row["id"] for row in read_csv(tmp_path / "results.csv")}) == len(
         read_csv(ROOT / "examples/reviews.csv")
     )
+    assert re.match(r"Fix \w+ first: the \d+ reviews", outputs["analyze"])
     assert load("runs/clothes-int8").model.config.aspects == ["delivery", "fabric", "fit"]
 
 
@@ -54,7 +61,7 @@ def test_the_readmes_training_on_semeval(command, tmp_path, monkeypatch):
 def test_the_python_examples(capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec(blocks("python")[0], {})
-    assert capsys.readouterr().out == blocks("text")[1]
+    assert capsys.readouterr().out == blocks("text")[2]
     for example in blocks("python", "docs/python.md"):
         exec(example, {})
 

@@ -1,15 +1,18 @@
 """The bundled model, on the kinds of input that trip aspect-sentiment tools."""
 
+import json
+
 import pytest
 import torch
 from transformers import pipeline
 
+from modeling_heat import Predictor
 from modeling_heat.data.corpora import load_corpus
 from modeling_heat.evaluation.scoring import score
-from modeling_heat.hub.record import read_record
-from modeling_heat.loading import STARTER
+from modeling_heat.folders import STARTER
+from modeling_heat.hub.record import licence_notice, read_record
 
-from .support import EXAMPLE, needs_corpora
+from .support import EXAMPLE, ROOT, needs_corpora
 
 REPEATED = "The first burger was delicious, but the second burger was awful."
 CASES = {
@@ -36,6 +39,41 @@ def test_cases(starter, kind):
         assert all(text[span["start"] : span["end"]] == span["text"] for span in result["terms"] + result["evidence"])
 
 
+def test_nearly_all_of_the_hard_cases():
+    predictor, failed = Predictor.load(), []
+    for case in map(json.loads, (ROOT / "tests/cases.jsonl").read_text(encoding="utf-8").splitlines()):
+        repeat = case.get("repeat", {"text": "", "times": 0})
+        results = predictor(repeat["text"] * repeat["times"] + case["text"], case["aspects"])
+        if [result["label"] for result in results] != case["labels"]:
+            failed.append(case["text"])
+    assert len(failed) <= 2, failed
+
+
+def test_with_no_aspects_named_the_example_is_about_food_and_service_alone(starter):
+    assert {result["aspect"]: result["label"] for result in starter(EXAMPLE)} == {
+        "food": "positive",
+        "service": "negative",
+    }
+
+
+def test_a_complaint_beside_praise_is_not_lost(starter, command):
+    text = "The pizza was great but the pasta was cold."
+    (food,), opinions = starter(text, ["food"]), starter.extract(text)
+    found = [(opinion["term"]["text"], opinion["opinion"]["text"], opinion["label"]) for opinion in opinions]
+    assert found == [("pizza", "great", "positive"), ("pasta", "cold", "negative")] and food["opinions"] == opinions
+    assert [line.split()[:3] for line in command("extract", text).out.splitlines()[2:]] == [list(row) for row in found]
+    assert [opinion["term"] for opinion in json.loads(command("extract", "Broke in a week", "--json").out)] == [None]
+
+
+def test_a_heading_on_its_own_line_governs_its_list(starter):
+    results = starter("Pros:\nthe garden\n\nCons:\nthe parking\nthe beds", ["garden", "parking", "beds"])
+    assert [result["label"] for result in results] == ["positive", "negative", "negative"]
+
+
+def test_a_thumb_up_and_a_thumb_down_differ(starter):
+    assert [starter(f"Delivery {thumb}", ["delivery"])[0]["label"] for thumb in "👍👎"] == ["positive", "negative"]
+
+
 def test_a_span_means_that_occurrence(starter):
     spans = [{"start": start, "end": start + 6} for start in (REPEATED.index("burger"), REPEATED.rindex("burger"))]
     results = starter(REPEATED, spans)
@@ -54,10 +92,11 @@ def test_it_is_the_tasks_default(starter):
 
 def test_it_is_small_and_runs_in_fp32(starter):
     assert sum(file.stat().st_size for file in STARTER.iterdir()) < 50_000_000
+    assert (STARTER / "int8.onnx").stat().st_size < 2_000_000 and licence_notice(STARTER) is None
     assert {value.dtype for value in starter.model.parameters()} == {torch.float32}
 
 
 @needs_corpora
-def test_the_recorded_figures_are_this_models(starter):
-    accuracy = score(starter, load_corpus("rest14").test)["accuracy"]
+def test_the_recorded_figures_are_this_models():
+    accuracy = score(Predictor.load(), load_corpus("rest14").test)["accuracy"]
     assert accuracy == pytest.approx(read_record(STARTER)["benchmarks"]["rest14"]["accuracy"], abs=0.003)
