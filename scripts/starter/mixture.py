@@ -27,7 +27,7 @@ def held_out_texts(data_dir: DataDir) -> Iterator[str]:
         (corpus.source, f"{corpus.folder}/{file}")
         for corpus in CORPORA.values()
         for file in (corpus.test, corpus.validation, None if corpus.source == "mams" else corpus.train)
-        if file and corpus.language == "en"
+        if file
     }
     for source, file in sorted(files):
         for review in read_xml(fetcher(source, data_dir)(file)):

@@ -70,7 +70,8 @@ def test_no_measured_text_is_in_the_training_data():
         corpus = load_corpus(name)
         held_out |= {example["text"] for example in corpus.validation + corpus.test}
     assert len(held_out) > 40_000
-    whole, long = {key(text) for text in held_out}, {key(text) for text in held_out if len(text.split()) > 4}
+    whole = {key(text) for text in held_out}
+    long = {key(text) for text in held_out if len(re.findall(r"\S*\w\S*", text)) > 4}  # "Love it ! ! !" has two words
 
     gathered, guard = mixture.gather(None)
     assert Mixture(gathered, guard).sizes["named"] > 6000  # the real reviews that a larger model has labelled
