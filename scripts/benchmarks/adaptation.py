@@ -26,11 +26,10 @@ from .transfer_suite import DOMAINS, f1, load_domain, mention_scores, mentioned,
 ADAPTED_TO = ("apps", "shoes")
 RUNS = [f"{kind}/{domain}/{seed}" for seed in range(3) for kind in ("labels", "complaints") for domain in ADAPTED_TO]
 RUNS += [f"corpus/{name}/{seed}" for seed in range(3) for name in ("rest14", "mams")]
-CORPUS_SETTINGS: dict[str, Any] = {
-    "num_train_epochs": 3,
-    "encoder_learning_rate": 1e-4,
-    "learning_rate": 1e-3,
-}  # ten times the texts
+CORPUS_SETTINGS: dict[str, dict[str, Any]] = {  # these have ten times the texts that the recipe suits
+    "rest14": {"num_train_epochs": 3, "encoder_learning_rate": 1e-4, "learning_rate": 1e-3},
+    "mams": {"num_train_epochs": 3, "encoder_learning_rate": 3e-4, "learning_rate": 3e-3},
+}
 TEXTS, COMPLAINTS, EXTRACTED_REVIEWS = 300, 120, 150
 
 
@@ -82,7 +81,7 @@ def measure(key: str, model: str, tune: bool, settings: dict[str, Any], folder: 
     kind, name, seed = key.split("/")
     settings, started = {"model": model, "seed": int(seed), **settings}, time.perf_counter()
     if kind == "corpus":
-        run = train(name, folder, skip_test=tune, **CORPUS_SETTINGS | settings)
+        run = train(name, folder, skip_test=tune, **CORPUS_SETTINGS[name] | settings)
         assert run is not None
         split, seconds = "validation" if tune else "test", time.perf_counter() - started
         before, after = ({"accuracy": run.scores[part]["accuracy"]} for part in (f"{split}_before", split))
