@@ -11,37 +11,39 @@ from wrapt import register_post_import_hook
 
 if TYPE_CHECKING:
     from .analysis.discovery import discover as discover
-    from .analysis.frames import analyze_frame as analyze_frame
-    from .analysis.frames import result_features as result_features
-    from .analysis.job import analyze as analyze
-    from .configuration_heat import HeatConfig as HeatConfig
+    from .analysis.themes import find_themes as find_themes
     from .data.corpora import load_absa_dataset as load_absa_dataset
     from .errors import HeatError as HeatError
     from .evaluation.job import evaluate as evaluate
-    from .exporting.export import export as export
-    from .loading import Predictor as Predictor
-    from .loading import load as load
-    from .modeling_heat import HeatModel as HeatModel
-    from .pipeline_heat import AspectSentimentPipeline as AspectSentimentPipeline
-    from .tokenization_heat import HeatTokenizer as HeatTokenizer
+    from .hub.export import export as export
+    from .hub.loading import Predictor as Predictor
+    from .hub.loading import load as load
+    from .hub.pipeline_heat import AspectSentimentPipeline as AspectSentimentPipeline
+    from .jobs.frames import analyze_frame as analyze_frame
+    from .jobs.frames import result_features as result_features
+    from .jobs.job import analyze as analyze
+    from .model.configuration_heat import HeatConfig as HeatConfig
+    from .model.modeling_heat import HeatModel as HeatModel
+    from .model.tokenization_heat import HeatTokenizer as HeatTokenizer
     from .training.job import train as train
 
 _HOMES = {
-    "AspectSentimentPipeline": "pipeline_heat",
-    "HeatConfig": "configuration_heat",
+    "AspectSentimentPipeline": "hub.pipeline_heat",
+    "HeatConfig": "model.configuration_heat",
     "HeatError": "errors",
-    "HeatModel": "modeling_heat",
-    "HeatTokenizer": "tokenization_heat",
-    "Predictor": "loading",
-    "analyze": "analysis.job",
-    "analyze_frame": "analysis.frames",
+    "HeatModel": "model.modeling_heat",
+    "HeatTokenizer": "model.tokenization_heat",
+    "Predictor": "hub.loading",
+    "analyze": "jobs.job",
+    "analyze_frame": "jobs.frames",
     "evaluate": "evaluation.job",
     "discover": "analysis.discovery",
-    "export": "exporting.export",
-    "load": "loading",
+    "find_themes": "analysis.themes",
+    "export": "hub.export",
+    "load": "hub.loading",
     "load_absa_dataset": "data.corpora",
     "train": "training.job",
-    "result_features": "analysis.frames",
+    "result_features": "jobs.frames",
 }
 __all__ = list(_HOMES)
 
@@ -58,7 +60,7 @@ def __dir__() -> list[str]:
 
 def _register(_: object) -> None:
     try:
-        import_module(".registration", __name__)
+        import_module(".hub.registration", __name__)
     except ImportError as error:
         # One of the files below is what first imported transformers, and is half done. Its own hook tries again.
         if error.name not in _NEED_TRANSFORMERS:
@@ -68,12 +70,14 @@ def _register(_: object) -> None:
 _NEED_TRANSFORMERS = [
     f"{__name__}.{file}"
     for file in (
-        "configuration_heat",
-        "tokenization_heat",
-        "embeddings_heat",
-        "heads",
-        "modeling_heat",
-        "pipeline_heat",
+        "model.configuration_heat",
+        "model.tokenization_heat",
+        "model.embeddings_heat",
+        "model.heads",
+        "model.pretrained",
+        "storage.upload",
+        "model.modeling_heat",
+        "hub.pipeline_heat",
     )
 ]
 for _module in (*_NEED_TRANSFORMERS, "transformers"):

@@ -11,7 +11,7 @@ from safetensors.torch import load_file, save_file
 from transformers import AutoModel
 
 from modeling_heat import HeatError, Predictor, load
-from modeling_heat.checkpoint import replacing_folder
+from modeling_heat.storage.checkpoint import replacing_folder
 
 from .support import EXAMPLE, ROOT, approximately, random_model, run_python
 
@@ -52,7 +52,7 @@ def test_stored_checkpoints_still_open(stored):
 
 def newer(folder):
     config = json.loads((folder / "config.json").read_bytes())
-    (folder / "config.json").write_text(json.dumps(config | {"format_version": 3}))
+    (folder / "config.json").write_text(json.dumps(config | {"format_version": 4}))
 
 
 def cut_off(folder):
@@ -66,7 +66,7 @@ def lacking(folder):
 
 @pytest.mark.parametrize("opener", [load, AutoModel.from_pretrained])
 @pytest.mark.parametrize(
-    ("damage", "message"), [(newer, "version 3.*Upgrade"), (cut_off, "cut off"), (lacking, "lacks 8 of its weights")]
+    ("damage", "message"), [(newer, "version 4.*Upgrade"), (cut_off, "cut off"), (lacking, "lacks 8 of its weights")]
 )
 def test_damage_is_an_error(folder, opener, damage, message):
     damage(folder)
@@ -98,7 +98,8 @@ def test_a_killed_save_leaves_the_previous_model(folder, trained):
 
 
 def test_a_save_leaves_one_that_is_under_way_alone(folder):
-    save = f"from modeling_heat.checkpoint import *\nwith replacing_folder({str(folder)!r}) as f: (f / 'b').touch()"
+    save = "from modeling_heat.storage.checkpoint import replacing_folder\n"
+    save += f"with replacing_folder({str(folder)!r}) as f: (f / 'b').touch()"
     with replacing_folder(folder) as staged:
         (staged / "a").touch()
         run_python("-c", save)

@@ -10,7 +10,7 @@ import sys
 import pytest
 
 from modeling_heat import HeatError, export, load
-from modeling_heat.request_body import read_body
+from modeling_heat.inference.request_body import read_body
 
 from .support import EXAMPLE, ROOT, approximately, run_python
 

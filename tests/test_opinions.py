@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from modeling_heat import HeatError, Predictor
-from modeling_heat.backend import Outputs
-from modeling_heat.predictor import BasePredictor
+from modeling_heat.inference.backend import Outputs
+from modeling_heat.inference.predictor import BasePredictor
 
 
 class Scripted:

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from modeling_heat import Predictor, load
-from modeling_heat.passages import encode_passages, split_passages
-from modeling_heat.spans import decode_spans, find_words
+from modeling_heat.inference.passages import encode_passages, split_passages
+from modeling_heat.inference.spans import decode_spans, find_words
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import pytest
 from transformers import AutoModel, AutoTokenizer
 
 from modeling_heat import HeatError, Predictor, load
-from modeling_heat.aspects_file import read_aspects_file, write_aspects_file
+from modeling_heat.tables.aspects_file import read_aspects_file, write_aspects_file
 from scripts.starter.own_data import written
 
 from .support import EXAMPLE, ROOT, approximately, run_python
@@ -41,7 +41,11 @@ assert not {HEAVY} & set(sys.modules) and os.environ["ORT_DISABLE_TELEMETRY"] ==
 
 @pytest.mark.parametrize(
     "imports",
-    ["modeling_heat, transformers", "transformers, modeling_heat", "modeling_heat.tokenization_heat, transformers"],
+    [
+        "modeling_heat, transformers",
+        "transformers, modeling_heat",
+        "modeling_heat.model.tokenization_heat, transformers",
+    ],
 )
 def test_the_auto_classes_are_registered_whatever_is_imported_first(imports):
     run_python("-c", f"import {imports}; transformers.AutoConfig.for_model('heat')")

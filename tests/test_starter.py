@@ -9,8 +9,8 @@ from transformers import pipeline
 from modeling_heat import Predictor
 from modeling_heat.data.corpora import load_corpus
 from modeling_heat.evaluation.scoring import score
-from modeling_heat.folders import STARTER
 from modeling_heat.hub.record import licence_notice, read_record
+from modeling_heat.storage.folders import STARTER
 
 from .support import EXAMPLE, ROOT, needs_corpora
 

@@ -1,1 +1,1 @@
-"""A file of reviews to results, a summary and a report."""
+"""Judged reviews to themes, aspects and findings."""

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ..results import Opinion
+from ..inference.results import Opinion
 
 CATALOGUE = Path(__file__).with_name("catalogue.tsv")
 _OWN_TERMS, _CATALOGUE_NAMES = 140, 200

@@ -9,11 +9,11 @@ from typing import Any, TypedDict
 import numpy as np
 
 from ..errors import HeatError, InputTypeError
-from ..loading import Predictor
-from ..names import Aspect
-from ..predictor import BasePredictor, SentenceScores
-from ..questions import MAX_ASPECTS
-from ..results import Opinion
+from ..hub.loading import Predictor
+from ..inference.names import Aspect
+from ..inference.predictor import BasePredictor, SentenceScores
+from ..inference.questions import MAX_ASPECTS
+from ..inference.results import Opinion
 from .candidates import Candidate, as_name, key_of, list_candidates
 
 SAMPLE_REVIEWS, SAMPLE_CHARACTERS, REVIEW_CHARACTERS = 2500, 400_000, 3000

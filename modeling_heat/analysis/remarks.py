@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..results import Opinion, Result, Span
+from ..inference.results import Opinion, Result, Span
 from .review import JudgedText
 
 COMPLAINT, PRAISE = "negative", "positive"

@@ -1,9 +1,10 @@
 """A row of the user's file once it is judged: what the job hands to the results, the findings and the report."""
 
+from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from ..results import Opinion, Result
+from ..inference.results import Opinion, Result, Statement
 
 
 class JudgedText(NamedTuple):
@@ -11,6 +12,8 @@ class JudgedText(NamedTuple):
     text: str  # the user's own cell, which all spans index
     results: list[Result]  # of the aspects that it mentions
     opinions: list[Opinion]  # all of them, those under none of the aspects too
+    statements: Sequence[Statement] = ()
+    themes: Sequence[int | None] = ()  # of each statement, as an id in the file's `ThemeIndex`
 
 
 class Review(NamedTuple):
@@ -21,3 +24,4 @@ class Review(NamedTuple):
     group: str | None = None
     day: date | None = None
     rating: float | None = None
+    other_cells: Mapping[str, str] = {}  # the row's remaining columns by name, as text, for the report to show

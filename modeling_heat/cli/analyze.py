@@ -27,8 +27,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from ..analysis.job import Job
-    from ..analysis.request import Request
+    from ..jobs.job import Job
+    from ..jobs.request import Request
 
     job = Job(options.filled(Request, args))
     if (summary := job.run()) is None:

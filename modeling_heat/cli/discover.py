@@ -17,10 +17,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from ..analysis.job import discover_in
-    from ..analysis.request import Input, check_targets, refuse_existing
-    from ..analysis.source import Source
-    from ..aspects_file import write_aspects_file
+    from ..jobs.job import discover_in
+    from ..jobs.request import Input, check_targets, refuse_existing
+    from ..jobs.source import Source
+    from ..tables.aspects_file import write_aspects_file
     from .display import print_table
 
     if args.count < 1:

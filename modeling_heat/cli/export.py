@@ -13,7 +13,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from ..exporting.export import export  # needs the onnx extra
+    from ..hub.export import export  # needs the onnx extra
 
     check = export(args.model, args.output_dir, quantize=args.quantize, overwrite=args.overwrite)
     print(

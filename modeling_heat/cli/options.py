@@ -7,11 +7,11 @@ from dataclasses import fields
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..errors import HeatError
-from ..folders import BACKENDS
+from ..storage.folders import BACKENDS
 from ..tables.table import QUOTING, Layout
 
 if TYPE_CHECKING:
-    from ..loading import Predictor
+    from ..hub.loading import Predictor
 
 Options = TypeVar("Options", bound=Layout)
 
@@ -30,7 +30,7 @@ def add_model(parser: ArgumentParser, runs: bool = True) -> None:
 
 
 def predictor(args: Namespace) -> "Predictor":
-    from ..loading import Predictor
+    from ..hub.loading import Predictor
 
     return Predictor.load(args.model, backend=args.backend, device=args.device)
 
@@ -40,7 +40,7 @@ def add_text(parser: ArgumentParser) -> None:
 
 
 def text(args: Namespace) -> str:
-    from ..questions import MAX_CHARACTERS
+    from ..inference.questions import MAX_CHARACTERS
 
     return sys.stdin.read(MAX_CHARACTERS + 1) if args.text == "-" else args.text
 
@@ -56,7 +56,7 @@ def aspects(args: Namespace) -> list[Any] | None:
         return args.aspects
     if args.aspects is not None:
         raise HeatError("--aspects and --aspects_file both name the aspects. Give one of them.")
-    from ..aspects_file import read_aspects_file
+    from ..tables.aspects_file import read_aspects_file
 
     return read_aspects_file(args.aspects_file)
 

@@ -3,8 +3,8 @@
 import json
 from argparse import ArgumentParser, Namespace
 
-from ..highlights import highlighted
-from ..results import Result
+from ..inference.highlights import highlighted
+from ..inference.results import Result
 from . import options
 
 _STYLES = {"term": "bold underline", "evidence": "black on yellow"}

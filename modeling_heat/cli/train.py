@@ -11,7 +11,7 @@ from typing import Any
 
 from ..data.request import DataRequest
 from ..errors import HeatError
-from ..folders import model_folder
+from ..storage.folders import model_folder
 from ..training.job import TrainingRun, default_folder, train
 from . import options
 from .display import print_scores, print_table

@@ -12,17 +12,17 @@ from ..errors import HeatError
 POLARITIES = ("negative", "neutral", "positive")
 
 
-class Span(TypedDict):
+class CharacterRange(TypedDict):
     start: int
     end: int
 
 
-class Opinion(TypedDict):
+class LabelledOpinion(TypedDict):
     aspect: str
     label: str | None  # None: mentioned, with no usable label ("conflict")
-    span: Span | None  # set when the aspect is this one occurrence of a term
-    terms: list[Span] | None  # []: there is no term; None: nobody marked them
-    evidence: list[Span] | None  # opinion phrases, where the corpus marks them
+    span: CharacterRange | None  # set when the aspect is this one occurrence of a term
+    terms: list[CharacterRange] | None  # []: there is no term; None: nobody marked them
+    evidence: list[CharacterRange] | None  # opinion phrases, where the corpus marks them
     scores: list[float] | None  # a teacher model's probabilities, which take the label's place in training
 
 
@@ -30,9 +30,9 @@ class Example(TypedDict):
     id: str
     group: str  # the review; a group is never divided between splits
     text: str
-    opinions: list[Opinion]
+    opinions: list[LabelledOpinion]
     absent: list[str]  # aspects known not to be mentioned
-    unlinked_terms: NotRequired[list[Opinion]]  # all of its terms, where nobody said which category each has
+    unlinked_terms: NotRequired[list[LabelledOpinion]]  # all of its terms, where nobody said which category each has
 
 
 @dataclass
@@ -52,18 +52,22 @@ class LabelledData:
 def opinion(
     aspect: str,
     label: str | None,
-    span: Span | None = None,
-    terms: list[Span] | None = None,
-    evidence: list[Span] | None = None,
-) -> Opinion:
-    return Opinion(aspect=aspect, label=label, span=span, terms=terms, evidence=evidence, scores=None)
+    span: CharacterRange | None = None,
+    terms: list[CharacterRange] | None = None,
+    evidence: list[CharacterRange] | None = None,
+) -> LabelledOpinion:
+    return LabelledOpinion(aspect=aspect, label=label, span=span, terms=terms, evidence=evidence, scores=None)
 
 
-def moved(original: Opinion, by: int) -> Opinion:
+def moved(original: LabelledOpinion, by: int) -> LabelledOpinion:
     """The opinion as it stands when its text starts `by` characters later."""
 
-    def move(spans: list[Span] | None) -> list[Span] | None:
-        return None if spans is None else [Span(start=span["start"] + by, end=span["end"] + by) for span in spans]
+    def move(spans: list[CharacterRange] | None) -> list[CharacterRange] | None:
+        return (
+            None
+            if spans is None
+            else [CharacterRange(start=span["start"] + by, end=span["end"] + by) for span in spans]
+        )
 
     span = move([original["span"]]) if original["span"] else None
     return {
@@ -74,9 +78,9 @@ def moved(original: Opinion, by: int) -> Opinion:
     }
 
 
-def pool_opinions(opinions: Iterable[Opinion]) -> list[Opinion]:
+def pool_opinions(opinions: Iterable[LabelledOpinion]) -> list[LabelledOpinion]:
     """One opinion per aspect. Mixed polarities give the sign of positives minus negatives."""
-    groups: dict[str, list[Opinion]] = {}
+    groups: dict[str, list[LabelledOpinion]] = {}
     for one in opinions:
         groups.setdefault(one["aspect"], []).append(one)
     pooled = []
@@ -89,11 +93,11 @@ def pool_opinions(opinions: Iterable[Opinion]) -> list[Opinion]:
     return pooled
 
 
-def _union(lists: list[list[Span] | None]) -> list[Span] | None:
+def _union(lists: list[list[CharacterRange] | None]) -> list[CharacterRange] | None:
     if None in lists:
         return None
     distinct = {(span["start"], span["end"]) for spans in lists for span in spans or []}
-    return [Span(start=start, end=end) for start, end in sorted(distinct)]
+    return [CharacterRange(start=start, end=end) for start, end in sorted(distinct)]
 
 
 def text_key(text: str) -> str:

@@ -7,8 +7,8 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from ..errors import HeatError
-from ..names import aspect_key
-from ..questions import MAX_ASPECTS
+from ..inference.names import aspect_key
+from ..inference.questions import MAX_ASPECTS
 from ..tables.cells import is_blank
 from ..tables.notices import tell
 from ..tables.reading import open_text, read_table
@@ -16,9 +16,9 @@ from ..tables.records import from_records
 from ..tables.snapshot import Snapshot
 from ..tables.table import Table
 from .examples import POLARITIES, Example, LabelledData, opinion, split_off, text_key
+from .layouts import LABEL_NAMES, MAX_LABELS, Statement, normal_label, read_statements, term_spans
+from .layouts import TableOptions as TableOptions
 from .semeval import read_examples
-from .statements import LABEL_NAMES, MAX_LABELS, Statement, normal_label, read_statements, term_spans
-from .statements import TableOptions as TableOptions
 from .tuples import read_tuples
 
 VALIDATION_SHARE = 0.15

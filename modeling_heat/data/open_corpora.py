@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from zipfile import ZipFile
 
-from .examples import Example, Opinion, Span, opinion, split_off, without_texts
+from .examples import CharacterRange, Example, LabelledOpinion, opinion, split_off, without_texts
 
 Fetch = Callable[[str], Path]  # a file's name in `downloads.json` to its verified path
 Splits = dict[str, list[Example]]
@@ -23,7 +23,7 @@ _CLITICS = ("s", "t", "m", "d", "re", "ve", "ll")
 _LIU_FEATURE = re.compile(r"([^,\[\]]+)\[([+-])\d?\]")
 
 
-def detokenize(tokens: Sequence[str]) -> tuple[str, list[Span]]:
+def detokenize(tokens: Sequence[str]) -> tuple[str, list[CharacterRange]]:
     """Text as people type it ("don ' t" becomes "don't"), and each token's place in it."""
     text, spans, quoting, joins_next = "", [], False, True
     for index, token in enumerate(tokens):
@@ -37,14 +37,16 @@ def detokenize(tokens: Sequence[str]) -> tuple[str, list[Span]]:
             token == '"' and quoting
         )
         text += "" if joins_next or inner or closes else " "
-        spans.append(Span(start=len(text), end=len(text) + len(token)))
+        spans.append(CharacterRange(start=len(text), end=len(text) + len(token)))
         text += token
         quoting ^= token == '"'
         joins_next = inner or token in ("(", "[", "$") or (token == '"' and quoting)
     return text, spans
 
 
-def example(name: str, text: str, opinions: list[Opinion], absent: Sequence[str] = (), group: str = "") -> Example:
+def example(
+    name: str, text: str, opinions: list[LabelledOpinion], absent: Sequence[str] = (), group: str = ""
+) -> Example:
     return Example(id=name, group=group or name, text=text, opinions=opinions, absent=list(absent))
 
 
@@ -69,7 +71,7 @@ def read_dmaste(fetch: Fetch) -> Splits:
                 opinions = []
                 for term, phrase, label in ast.literal_eval(triples):
                     term_span, phrase_span = (
-                        Span(start=places[indexes[0]]["start"], end=places[indexes[-1]]["end"])
+                        CharacterRange(start=places[indexes[0]]["start"], end=places[indexes[-1]]["end"])
                         for indexes in (term, phrase)
                     )
                     span = term_span if term != [-1] else None
@@ -114,10 +116,10 @@ def read_roast(fetch: Fetch, kind: str) -> Splits:
     return splits
 
 
-def _found(text: str, tokenised: str, near: int) -> list[Span] | None:
+def _found(text: str, tokenised: str, near: int) -> list[CharacterRange] | None:
     matches = re.finditer(rf"(?<!\w){re.escape(detokenize(tokenised.split())[0])}(?!\w)", text) if tokenised else ()
     match = min(matches, key=lambda match: abs(match.start() - near), default=None)
-    return [Span(start=match.start(), end=match.end())] if match else None
+    return [CharacterRange(start=match.start(), end=match.end())] if match else None
 
 
 def read_cebab(fetch: Fetch) -> Splits:
@@ -170,7 +172,7 @@ def read_tsa_md(fetch: Fetch) -> Splits:
         for number, row in enumerate(json.loads(fetch(f"tsa-md/{file}.json").read_bytes()), 1):
             opinions = []
             for target in row["targets"]:
-                span = Span(start=target["location"]["begin"], end=target["location"]["end"])
+                span = CharacterRange(start=target["location"]["begin"], end=target["location"]["end"])
                 label = target["sentiment"] if target["sentiment"] in _DMASTE_LABELS.values() else None
                 opinions.append(opinion(target["text"], label, span, [span]))
             examples.append(example(f"{file}:{number}", row["text"], opinions))

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import HeatError, InputTypeError
-from ..names import Aspect
-from ..questions import read_aspects
+from ..inference.names import Aspect
+from ..inference.questions import read_aspects
 from .examples import Example, LabelledData
 from .labelled import TableOptions
 from .sources import load_test_examples, load_training_data

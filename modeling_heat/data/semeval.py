@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml import DefusedXmlException, ElementTree
 
 from ..errors import HeatError
-from .examples import POLARITIES, Example, Opinion, Span, moved, opinion, pool_opinions, text_key
+from .examples import POLARITIES, CharacterRange, Example, LabelledOpinion, moved, opinion, pool_opinions, text_key
 
 MAX_XML_BYTES = 200_000_000
 
@@ -17,8 +17,8 @@ MAX_XML_BYTES = 200_000_000
 class Sentence:
     id: str
     text: str
-    categories: list[Opinion]
-    terms: list[Opinion]
+    categories: list[LabelledOpinion]
+    terms: list[LabelledOpinion]
     labelled: bool  # False when out of scope, which is no evidence that an aspect is absent
     pooled: bool  # 2014's format already has one opinion per aspect
     unlinked: bool  # its terms are marked, and which of its several categories each belongs to is not
@@ -28,7 +28,7 @@ class Sentence:
 class Review:
     id: str
     sentences: list[Sentence]
-    opinions: list[Opinion]  # given for the review as a whole
+    opinions: list[LabelledOpinion]  # given for the review as a whole
 
 
 def read_xml(path: Path) -> list[Review]:
@@ -48,7 +48,7 @@ def read_xml(path: Path) -> list[Review]:
     for number, node in enumerate(root.iter("Review"), 1):
         name = node.get("rid") or f"review {number}"
         sentences = [_sentence(one, f"{name}:{index}", path) for index, one in enumerate(node.iter("sentence"))]
-        opinions = [_category(one, "", f"{path}, review {name}") for one in node.findall("Opinions/Opinion")]
+        opinions = [_category(one, "", f"{path}, review {name}") for one in node.findall("Opinions/LabelledOpinion")]
         reviews.append(Review(name, sentences, opinions))
     if not reviews:
         sentences = [_sentence(node, str(number), path) for number, node in enumerate(root.iter("sentence"), 1)]
@@ -67,7 +67,7 @@ def _sentence(node: Element, default_id: str, path: Path) -> Sentence:
     for term in node.iter("aspectTerm"):
         span = _span(term, "from", "to", text, where)
         terms.append(opinion(text[span["start"] : span["end"]], _polarity(term, where), span=span))
-    categories = [_category(one, text, where) for one in (*node.iter("aspectCategory"), *node.iter("Opinion"))]
+    categories = [_category(one, text, where) for one in (*node.iter("aspectCategory"), *node.iter("LabelledOpinion"))]
     pooled = node.find("Opinions") is None
     marks_terms = pooled and bool(terms or node.get("id"))  # MAMS has no ids, and keeps terms apart
     if marks_terms and len(categories) == 1:
@@ -76,10 +76,10 @@ def _sentence(node: Element, default_id: str, path: Path) -> Sentence:
     return Sentence(name, text, categories, terms, labelled, pooled, unlinked=marks_terms and len(categories) > 1)
 
 
-def _category(node: Element, text: str, where: str) -> Opinion:
+def _category(node: Element, text: str, where: str) -> LabelledOpinion:
     if not (name := node.get("category", "").strip()):
         raise HeatError(f"{where} has an opinion without a category attribute. Add one.")
-    terms: list[Span] | None = None
+    terms: list[CharacterRange] | None = None
     evidence = None
     if node.get("target") == "NULL":
         terms = []
@@ -99,17 +99,17 @@ def _polarity(node: Element, where: str) -> str | None:
     return None if polarity == "conflict" else polarity
 
 
-def _span(node: Element, first: str, last: str, text: str, where: str) -> Span:
+def _span(node: Element, first: str, last: str, text: str, where: str) -> CharacterRange:
     start, end = node.get(first, ""), node.get(last, "")
     if not (start.isdecimal() and end.isdecimal() and int(start) < int(end) <= len(text)):
         raise HeatError(
             f"{where} has a term at {first}={start!r} {last}={end!r}, in a text of {len(text)} characters. "
             "Correct the offsets."
         )
-    return Span(start=int(start), end=int(end))
+    return CharacterRange(start=int(start), end=int(end))
 
 
-def _oats_spans(node: Element, name: str, text: str) -> list[Span] | None:
+def _oats_spans(node: Element, name: str, text: str) -> list[CharacterRange] | None:
     """OATS' ends are inclusive and some spans stop inside a word. One that is not in the text is unknown."""
     phrase, start = node.get(name, ""), node.get(f"{name}_from", "")
     if not (phrase and start.isdecimal() and text.startswith(phrase, int(start))):
@@ -117,7 +117,7 @@ def _oats_spans(node: Element, name: str, text: str) -> list[Span] | None:
     end = int(start) + len(phrase)
     while text[end - 1 : end + 1].isalnum() and end < len(text):
         end += 1
-    return [Span(start=int(start), end=end)]
+    return [CharacterRange(start=int(start), end=end)]
 
 
 def to_examples(reviews: Iterable[Review], level: str, subject: str | None) -> list[Example]:
@@ -127,7 +127,7 @@ def to_examples(reviews: Iterable[Review], level: str, subject: str | None) -> l
     of the review, else the entity.
     """
 
-    def renamed(opinions: list[Opinion]) -> list[Opinion]:
+    def renamed(opinions: list[LabelledOpinion]) -> list[LabelledOpinion]:
         parts = [one["aspect"].partition("#") for one in opinions]
         names = [attribute if entity == subject and attribute else entity for entity, _, attribute in parts]
         return [{**one, "aspect": name} for one, name in zip(opinions, names, strict=True)] if subject else opinions

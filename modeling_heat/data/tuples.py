@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from itertools import islice
 
 from ..errors import HeatError
-from ..names import aspect_key
+from ..inference.names import aspect_key
 from ..tables.notices import tell
 from ..tables.text import Text
-from .examples import POLARITIES, Example, Opinion, Span, opinion, text_key
-from .statements import normal_label
+from .examples import POLARITIES, CharacterRange, Example, LabelledOpinion, opinion, text_key
+from .layouts import normal_label
 
 _ASTE = re.compile(r"(?P<text>.*?)####\s*(?P<triples>\[.*?\])\s*(####.*)?")
 _RANGE = r"(-?\d+),(-?\d+)"
@@ -22,7 +22,7 @@ class _Line:
         self.where, self.text = where, text
         self.tokens = [match.span() for match in re.finditer(r"\S+", text)]
 
-    def spans(self, first: int, last: int) -> list[Span]:
+    def spans(self, first: int, last: int) -> list[CharacterRange]:
         """From one token to another, or nothing for -1."""
         if first == -1:
             return []
@@ -31,9 +31,9 @@ class _Line:
                 f"{self.where} points to tokens {first} to {last}, and its text has {len(self.tokens)}. "
                 "Count from 0, with blanks between tokens."
             )
-        return [Span(start=self.tokens[first][0], end=self.tokens[last][1])]
+        return [CharacterRange(start=self.tokens[first][0], end=self.tokens[last][1])]
 
-    def example(self, opinions: list[Opinion]) -> Example:
+    def example(self, opinions: list[LabelledOpinion]) -> Example:
         return Example(id=self.where, group=text_key(self.text), text=self.text, opinions=opinions, absent=[])
 
 

@@ -4,8 +4,8 @@ from typing import Any
 
 from ..data.request import DataRequest, FileName
 from ..errors import HeatError
-from ..folders import ModelName, model_settings
-from ..loading import Predictor
+from ..hub.loading import Predictor
+from ..storage.folders import ModelName, model_settings
 from .scoring import score
 
 SPLITS = ("train", "validation", "test")

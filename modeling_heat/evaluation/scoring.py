@@ -4,21 +4,21 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..data.examples import Example, Opinion
+from ..data.examples import Example, LabelledOpinion
 from ..errors import HeatError
-from ..names import Aspect, aspect_key
-from ..predictor import BasePredictor
-from ..results import Result
+from ..inference.names import Aspect, aspect_key
+from ..inference.predictor import BasePredictor
+from ..inference.results import Result
 
 if TYPE_CHECKING:
-    from ..pipeline_heat import AspectSentimentPipeline
+    from ..hub.pipeline_heat import AspectSentimentPipeline
 
     Model = BasePredictor | AspectSentimentPipeline
 
 
 class Outcome(NamedTuple):
     result: Result
-    gold: Opinion | None  # None for an aspect that the text does not mention
+    gold: LabelledOpinion | None  # None for an aspect that the text does not mention
 
 
 def _predictor(model: "Model") -> BasePredictor:

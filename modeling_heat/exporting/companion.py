@@ -13,7 +13,7 @@ import onnx
 from onnx import TensorProto, numpy_helper
 from safetensors.numpy import load_file
 
-from ..modeling_heat import HeatModel
+from ..model.modeling_heat import HeatModel
 from .graph import trace_graph
 from .quantization import WEIGHT_LEVELS, Quantizer, rounded
 

@@ -2,7 +2,8 @@
 
 It does two jobs. Run once a call, it embeds the aspects. Run for each batch, it answers, given those vectors.
 Names in a table or in words have an input and a small part of the graph to themselves. Encoded names go in as
-texts do, so that the graph holds the encoder once.
+texts do, so that the graph holds the encoder once. A model that reads statements can also be given the states that
+its encoder gave earlier, in place of a text.
 """
 
 import copy
@@ -18,15 +19,15 @@ import onnx
 import torch
 from torch import Tensor, nn
 
-from ..backend import Inputs
 from ..errors import HeatError
-from ..modeling_heat import HeatModel
-from ..recurrence import ParallelGRUs
-from ..states import Aspects, Pairs
+from ..inference.backend import Inputs
+from ..model.modeling_heat import HeatModel
+from ..model.recurrence import ParallelGRUs
+from ..model.states import Aspects, Pairs
 
 OPSET = 20
 MAX_BYTES = 2_000_000_000  # of one ONNX file
-_INPUTS = ("aspect_ids", *Aspects._fields, *Inputs._fields)
+_INPUTS = ("aspect_ids", *Aspects._fields, *Inputs._fields, "kept_mask", "encodes")
 
 
 class _GRUOperator(torch.autograd.Function):
@@ -78,9 +79,13 @@ class _Graph(nn.Module):
             tokens.projection = nn.Identity()
 
     def outputs(self, vectors: Tensor, pieces: Tensor, aspect_ids: Tensor, **batch: Tensor) -> dict[str, Tensor]:
-        texts = self.model.encode(batch.pop("input_ids"), batch["attention_mask"])
+        ids, mask = batch["input_ids"], batch["attention_mask"]
+        tokens = self.model.tokens(ids, mask)
+        if self.model.statements is not None:  # one of the two is a single idle token, which broadcasts
+            tokens, mask = batch["encodes"] * tokens + batch["kept_states"], mask * batch["kept_mask"]
+        texts = self.model.encode(ids, mask, tokens)
         if self.model.config.aspect_encoding == "encoder":
-            embedded = self.model.aspects.pooled(texts.tokens, batch["attention_mask"])
+            embedded = self.model.aspects.pooled(texts.tokens, mask)
         else:
             embedded = self.model.embed_aspects(aspect_ids)
         pairs = Pairs(batch["text_index"], batch["aspect_index"])
@@ -130,7 +135,7 @@ def trace_graph(model: HeatModel) -> onnx.ModelProto:
     aspect_ids = torch.full((4, 2), model.config.vocab_size - 1) if by_words else torch.zeros(4, dtype=torch.long)
     vectors, pieces = graph.model.embed_aspects(aspect_ids)
     mask = (torch.arange(7) < torch.tensor([[7], [5], [3]])).long()
-    pair, tokens = {0: "pairs"}, {0: "texts", 1: "tokens"}
+    pair, tokens, kept = {0: "pairs"}, {0: "texts", 1: "tokens"}, {0: "kept_texts", 1: "kept_tokens"}
     inputs = {
         "aspect_ids": (aspect_ids, {0: "names", 1: "name_tokens"} if by_words else {0: "names"}),
         "vectors": (vectors, {0: "aspects"}),
@@ -141,6 +146,9 @@ def trace_graph(model: HeatModel) -> onnx.ModelProto:
         "aspect_index": (torch.tensor([0, 1, 2, 3, 0]), pair),
         "spans": (torch.tensor([[0, 3]] * 5), pair),
         "floor": (torch.full((5,), -torch.inf), pair),
+        "kept_states": (torch.zeros(*mask.shape, model.tokens.size), kept),
+        "kept_mask": (mask.clone(), kept),
+        "encodes": (torch.ones(1), {}),
     }
     examples = {name: example for name, (example, _) in inputs.items()}
     outputs = graph.outputs(**examples)

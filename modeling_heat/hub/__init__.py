@@ -1,1 +1,1 @@
-"""The model card, and uploading."""
+"""The model as Hugging Face users meet it: the pipeline, loading, exporting, the card and pushing."""

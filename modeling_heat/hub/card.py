@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from huggingface_hub import EvalResult, ModelCard, ModelCardData
 
-from ..checkpoint import CARD_FILE, ONNX_FILE
 from ..data.corpora import CREDITS
-from ..settings import ModelSettings
+from ..inference.settings import ModelSettings
+from ..storage.checkpoint import CARD_FILE, ONNX_FILE
 from .record import read_record, restricted_corpora
 
 PLACEHOLDER = "your-name/your-model"  # stands for the repository until the model is pushed

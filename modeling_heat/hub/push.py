@@ -10,9 +10,10 @@ from typing import NamedTuple
 from huggingface_hub import CommitOperationAdd, HfApi, get_token
 from huggingface_hub.utils import HFValidationError, validate_repo_id
 
-from ..checkpoint import CARD_FILE, ONNX_FILE, RUN_FILE, copy_code
 from ..errors import HeatError
-from ..folders import ModelName, model_folder
+from ..storage.checkpoint import CARD_FILE, ONNX_FILE, RUN_FILE
+from ..storage.folders import ModelName, model_folder
+from ..storage.remote_code import CHECKPOINT_CODE, EXPORT_CODE, copy_code
 from .card import PLACEHOLDER, write_card
 
 # Only these leave the machine, whatever else the folder holds.
@@ -70,8 +71,8 @@ class Destination:
 
     def upload(self, model: ModelName) -> Pushed:
         source = model_folder(model)
-        from ..loading import load
-        from ..upload import commit_folder
+        from ..storage.upload import commit_folder
+        from .loading import load
 
         load(source, device="cpu")  # a damaged model must not go up
         api = self.prepare()
@@ -100,9 +101,9 @@ def _stage(source: Path, folder: Path, repo_id: str) -> None:
     for pattern in _UPLOADED:
         for file in source.glob(pattern):
             shutil.copyfile(file, folder / file.name)
-    copy_code(folder)
+    copy_code(folder, CHECKPOINT_CODE)
     if (folder / ONNX_FILE).is_file():
-        copy_code(folder, "onnx_backend")
+        copy_code(folder, EXPORT_CODE)
     if (card := source / CARD_FILE).is_file():  # the user may have edited it
         text = card.read_text(encoding="utf-8").replace(PLACEHOLDER, repo_id)
         text = text.replace(f"name: {PLACEHOLDER.partition('/')[2]}\n", f"name: {repo_id.rpartition('/')[2]}\n")

@@ -4,11 +4,11 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..checkpoint import RUN_FILE
 from ..data.corpora import CREDITS
 from ..data.examples import LabelledData
 from ..errors import CheckpointError
-from ..folders import STARTER, model_folder
+from ..storage.checkpoint import RUN_FILE
+from ..storage.folders import STARTER, model_folder
 
 if TYPE_CHECKING:
     from transformers import TrainingArguments

@@ -16,7 +16,7 @@ from fastapi_offline import FastAPIOffline
 from starlette.requests import ClientDisconnect
 
 from ..errors import HeatError
-from ..predictor import BasePredictor
+from ..inference.predictor import BasePredictor
 from . import schemas
 from .batcher import Batcher
 from .limits import BODY_SECONDS, QUEUED_FULL_REQUESTS, BusyError, Limits, TooLargeError

@@ -12,7 +12,7 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from ..predictor import BasePredictor
+from ..inference.predictor import BasePredictor
 from .limits import BusyError
 from .work import PIECE_SENTENCES, Call, Piece, Work
 

@@ -7,7 +7,7 @@ from typing import Any, Union, get_args, get_origin, get_type_hints, is_typeddic
 
 from pydantic import BaseModel, create_model
 
-from ..results import Opinion, Result
+from ..inference.results import Opinion, Result
 
 _EXAMPLE = "The battery lasts all week, but the strap broke."
 _REFUSALS = {

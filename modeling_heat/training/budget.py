@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from ..modeling_heat import HeatModel
-from ..states import Pairs
+from ..model.modeling_heat import HeatModel
+from ..model.states import Pairs
 from .collator import Collator, unpadded
 
 

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import torch
 from transformers import AutoModel, AutoTokenizer
 
-from ..configuration_heat import HeatConfig
 from ..data.examples import LabelledData
 from ..errors import HeatError
-from ..modeling_heat import HeatModel
-from ..names import aspect_key
-from ..tokenization_heat import HeatTokenizer
+from ..inference.names import aspect_key
+from ..model.configuration_heat import HeatConfig
+from ..model.modeling_heat import HeatModel
+from ..model.tokenization_heat import HeatTokenizer
 from .recipe import Recipe
 from .vectors import load_pretrained, load_static
 

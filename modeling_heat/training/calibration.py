@@ -7,7 +7,7 @@ import torch
 from scipy.special import expit, logit
 
 from ..evaluation.scoring import Outcome
-from ..modeling_heat import HeatModel
+from ..model.modeling_heat import HeatModel
 
 _SCALES = np.geomspace(0.25, 2, 43)
 _THRESHOLDS = np.linspace(0.2, 0.8, 13)

@@ -5,15 +5,18 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import torch
 
-from ..batching import Batch, list_questions, make_batch, ranges
-from ..configuration_heat import HeatConfig
 from ..data.examples import Example
+from ..data.marked import marked_example
 from ..errors import HeatError
-from ..losses import UNKNOWN
-from ..passages import encode_passages
-from ..questions import Asked, read_item
-from ..settings import ModelSettings
-from ..tokenization_heat import HeatTokenizer
+from ..inference.arrays import ranges
+from ..inference.batching import Batch, make_batch
+from ..inference.passages import encode_passages
+from ..inference.questions import Asked, list_questions, read_item
+from ..inference.settings import ModelSettings
+from ..model.configuration_heat import HeatConfig
+from ..model.losses import UNKNOWN
+from ..model.tokenization_heat import HeatTokenizer
+from .token_targets import TokenTargets
 
 
 class Collator:
@@ -42,7 +45,9 @@ class Collator:
             mentions += [0] * len(absent)
 
         self.pad_token_id, self.has_terms = config.pad_token_id, any(self.terms.values())
-        self.reads_context = config.reads_context
+        self.reads_context, self.labels = config.reads_context, config.labels
+        has_phrases = any(opinion["evidence"] for example in examples for opinion in example["opinions"])
+        self.marked = list(map(marked_example, examples)) if config.extracts_opinions and has_phrases else None
         self.targets, self.mentions = np.array(targets, np.float32), np.array(mentions)
         self.questions = list_questions(asked)
         self.aspect_ids = np.array(tokenizer.name_encoder()(self.questions.aspects))
@@ -90,7 +95,22 @@ class Collator:
             "mention_labels": self.mentions[questions],
             "term_labels": terms,
         }
-        return {name: torch.from_numpy(array) for name, array in arrays.items()}
+        return {name: torch.from_numpy(array) for name, array in (arrays | self._opinion_targets(batch)).items()}
+
+    def _opinion_targets(self, batch: Batch) -> dict[str, np.ndarray]:
+        """For the opinion tagger, if the model has one and the examples mark opinion words."""
+        if self.marked is None:
+            return {}
+        owners = self.passages.owner[batch.passages]
+        texts = [self.marked[owner] for owner in owners]
+        targets = TokenTargets(self.passages, batch.passages.tolist(), texts, self.labels)
+        relevance = np.full((len(batch.row), batch.mask.shape[1]), UNKNOWN, np.float32)
+        for pair, (row, question) in enumerate(zip(batch.row.tolist(), batch.question.tolist(), strict=True)):
+            if self.mentions[question] != UNKNOWN and not texts[row].unmarked:
+                position = question - self.questions.first[owners[row]]  # absent aspects follow the remarks
+                relevance[pair, targets.words_of(row, texts[row].remarks)] = 0
+                relevance[pair, targets.words_of(row, texts[row].remarks[position : position + 1])] = 1
+        return {**targets.opinions(), "relevance_labels": relevance}
 
 
 def unpadded(aspect_ids: torch.Tensor, pad_token_id: int) -> torch.Tensor:

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from ..data.examples import LabelledData
 from ..data.request import READING_OPTIONS, DataRequest, FileName, TrainingData
 from ..errors import HeatError
-from ..folders import STARTER, ModelName, model_settings
-from ..names import aspect_key
-from ..settings import ModelSettings
+from ..inference.names import aspect_key
+from ..inference.settings import ModelSettings
+from ..storage.folders import STARTER, ModelName, model_settings
 
 if TYPE_CHECKING:
     from .recipe import Recipe

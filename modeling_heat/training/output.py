@@ -9,9 +9,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ..checkpoint import CARD_FILE, code_files, holding
 from ..data.examples import LabelledData
 from ..errors import HeatError
+from ..storage.checkpoint import CARD_FILE, holding
+from ..storage.remote_code import code_file_names
 from .recipe import Recipe
 
 _MARKER = "unfinished_run.txt"
@@ -62,7 +63,7 @@ def resume_point(folder: Path, run: str, overwrite: bool) -> Path | None:
     marker, whole = folder / _MARKER, [path for path in _checkpoints(folder) if _is_whole(path)]
     if marker.is_file() and marker.read_text() == run:
         return whole[0] if whole else None
-    written = ["config.json", CARD_FILE, "model.safetensors", "tokenizer.json", *(file.name for file in code_files())]
+    written = ["config.json", CARD_FILE, "model.safetensors", "tokenizer.json", *sorted(code_file_names())]
     at_risk = [folder / name for name in written if (folder / name).exists()]
     at_risk += whole if marker.is_file() else _checkpoints(folder)
     if at_risk and not overwrite:

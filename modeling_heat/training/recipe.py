@@ -9,9 +9,9 @@ from typing import Any
 
 from transformers import PreTrainedConfig, TrainingArguments
 
-from ..configuration_heat import HeatConfig
 from ..errors import HeatError
-from ..objective import Objective
+from ..model.configuration_heat import HeatConfig
+from ..model.objective import Objective
 from .supervision import Supervision
 
 _FOLDER = Path(__file__).with_name("recipes")

@@ -12,15 +12,15 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from ..backend import IN_OPINION, IN_TERM
-from ..configuration_heat import HeatConfig
-from ..data.examples import Example, Span
+from ..data.examples import CharacterRange, Example
 from ..evaluation.scoring import ask
-from ..losses import UNKNOWN
-from ..modeling_heat import HeatModel
-from ..names import aspect_key
-from ..pipeline_heat import AspectSentimentPipeline
-from ..states import Aspects, Located, Pairs, Texts
+from ..hub.pipeline_heat import AspectSentimentPipeline
+from ..inference.backend import IN_OPINION, IN_TERM
+from ..inference.names import aspect_key
+from ..model.configuration_heat import HeatConfig
+from ..model.losses import UNKNOWN
+from ..model.modeling_heat import HeatModel
+from ..model.states import Aspects, Located, Pairs, Stated, Texts
 from .collator import unpadded
 from .feedback import is_one_sided, label_counts
 
@@ -47,7 +47,7 @@ def with_own_terms(absa: AspectSentimentPipeline, examples: Sequence[Example]) -
     filled = copy.deepcopy(list(examples))
     for result, gold in ask(absa, [{**example, "absent": []} for example in filled]):
         if gold and gold["terms"] is None and not gold["span"] and result["terms"]:
-            gold["terms"] = [Span(start=term["start"], end=term["end"]) for term in result["terms"]]
+            gold["terms"] = [CharacterRange(start=term["start"], end=term["end"]) for term in result["terms"]]
     return filled
 
 
@@ -140,7 +140,9 @@ class Rehearsal:
             located = self.base.locate(texts, aspects, Pairs(text, aspect), inputs["spans"])
             verdicts = self.base.judge(texts, aspects, Pairs(text, aspect).select(judged), located.attention[judged])
             if texts.tagged is not None:
-                inputs = inputs | self._opinion_targets(texts, located, inputs)
+                inputs = _with_gaps_filled(inputs, self._opinion_targets(texts, located, inputs))
+            if texts.stated is not None:
+                inputs = inputs | _statement_targets(texts.stated, texts.mask, inputs)
             if self.names is None:
                 return inputs, verdicts.logits, None
             answers = self._ask_others(texts, inputs)
@@ -194,6 +196,27 @@ class Rehearsal:
             "link_labels": texts.tagged.link_logits().sigmoid(),
             "relevance_labels": relevance,
         }
+
+
+def _with_gaps_filled(inputs: Inputs, base: Inputs) -> Inputs:
+    """The batch with the base's opinion targets, except in the passages whose opinion words the user marked."""
+    if "tag_labels" not in inputs:
+        return inputs | base
+    is_marked = (inputs["tag_labels"][..., IN_OPINION] == 1).any(1)
+    for name, targets in base.items():
+        rows = is_marked[inputs["pairs"][:, 0]] if name == "relevance_labels" else is_marked
+        targets[rows] = inputs[name][rows].to(targets.dtype)
+    return inputs | base
+
+
+def _statement_targets(stated: Stated, mask: Tensor, inputs: Inputs) -> Inputs:
+    """The base's statement tags, and its vector for each sentence."""
+    sentences = torch.cat([inputs["pairs"][:, :1], inputs["spans"]], 1).unique(dim=0)
+    return {
+        "statement_labels": stated.probabilities().masked_fill(~mask[..., None], UNKNOWN),
+        "statement_spans": sentences,
+        "statement_vectors": stated.pooled(sentences),
+    }
 
 
 def _distance(logits: Tensor, wanted: Tensor, weights: Tensor) -> Tensor:

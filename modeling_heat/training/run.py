@@ -12,20 +12,20 @@ import torch
 from transformers import TrainingArguments, set_seed
 from transformers.integrations import get_available_reporting_integrations
 
-from ..checkpoint import RUN_FILE, replacing_folder
 from ..data.examples import Example, LabelledData, without_texts
 from ..errors import HeatError
 from ..evaluation.scoring import summarise
 from ..hub.card import language_metadata, write_card
+from ..hub.loading import load
 from ..hub.record import describe_run
-from ..loading import load
+from ..storage.checkpoint import RUN_FILE, replacing_folder
 from . import feedback, output
 from .building import adapt_model, build_model, freeze_lower_layers
 from .calibration import calibrate_mentions, calibrate_verdicts
 from .recipe import Recipe
 from .rehearsal import Rehearsal, with_own_terms
 from .supervision import Supervision
-from .trainer import METRICS, HeatTrainer
+from .trainer import METRICS, ExampleTrainer
 
 _DEFAULTS: dict[str, Any] = {
     "eval_strategy": "epoch",
@@ -157,7 +157,7 @@ def _reviewed(data: LabelledData, args: TrainingArguments) -> tuple[LabelledData
     return dataclasses.replace(data, train=kept), warnings
 
 
-def _trainer(data: LabelledData, recipe: Recipe, args: TrainingArguments, base_model: str | None) -> HeatTrainer:
+def _trainer(data: LabelledData, recipe: Recipe, args: TrainingArguments, base_model: str | None) -> ExampleTrainer:
     if args.n_gpu > 1:
         _say(args, f"Using one of {args.n_gpu} GPUs. For all: accelerate launch --multi_gpu -m modeling_heat train ...")
     set_seed(args.seed)
@@ -172,7 +172,7 @@ def _trainer(data: LabelledData, recipe: Recipe, args: TrainingArguments, base_m
         rehearsal = Rehearsal(base, model, data.train)
     taught = Supervision(**recipe.supervision).examples(taught, data.validation + data.test, model.config, args.seed)
     freeze_lower_layers(model, recipe.frozen_layers)
-    trainer = HeatTrainer(model, tokenizer, args, taught, data.validation, recipe.encoder_learning_rate, rehearsal)
+    trainer = ExampleTrainer(model, tokenizer, args, taught, data.validation, recipe.encoder_learning_rate, rehearsal)
     if too_long := trainer.budget.too_long():
         _say(
             args,
@@ -182,6 +182,6 @@ def _trainer(data: LabelledData, recipe: Recipe, args: TrainingArguments, base_m
     return trainer
 
 
-def _scores(trainer: HeatTrainer, splits: dict[str, list[Example]], suffix: str = "") -> dict[str, dict[str, Any]]:
+def _scores(trainer: ExampleTrainer, splits: dict[str, list[Example]], suffix: str = "") -> dict[str, dict[str, Any]]:
     threshold = trainer.model.config.mention_threshold
     return {split + suffix: summarise(trainer.outcomes(examples), threshold) for split, examples in splits.items()}

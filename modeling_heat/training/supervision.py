@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from random import Random
 from typing import NamedTuple
 
-from ..configuration_heat import HeatConfig
 from ..data.examples import Example, moved, opinion, without_texts
 from ..errors import HeatError
+from ..model.configuration_heat import HeatConfig
 from .term_links import link_terms, mark_cues
 
 _MAX_PART_CHARACTERS = 100

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..data.examples import Example, Opinion, Span
+from ..data.examples import CharacterRange, Example, LabelledOpinion
 
 _WORD = re.compile(r"\w+")
 _OTHER_POLARITY = 0.1  # the weight of a link between a term and an aspect whose polarities differ
@@ -19,13 +19,13 @@ def _words(text: str) -> list[str]:
     return _WORD.findall(text.casefold())
 
 
-def _categories(example: Example) -> list[Opinion]:
+def _categories(example: Example) -> list[LabelledOpinion]:
     return [opinion for opinion in example["opinions"] if not opinion["span"]]
 
 
-def _with_terms(example: Example, terms: dict[str, list[Span]]) -> Example:
+def _with_terms(example: Example, terms: dict[str, list[CharacterRange]]) -> Example:
     """The example with these terms for each aspect. Terms that it already has are kept."""
-    opinions: list[Opinion] = [
+    opinions: list[LabelledOpinion] = [
         {**opinion, "terms": terms.get(opinion["aspect"])}
         if opinion["terms"] is None and not opinion["span"]
         else opinion
@@ -48,7 +48,7 @@ def link_terms(examples: Sequence[Example]) -> list[Example]:
                 for word in _words(example["text"][span["start"] : span["end"]]):
                     word_counts[word][opinion["aspect"]] += 1
 
-    def fit(term: Opinion, category: Opinion) -> float:
+    def fit(term: LabelledOpinion, category: LabelledOpinion) -> float:
         prior = (term_counts[category["aspect"]] + 1) / (term_counts.total() + 1)
         seen = [word_counts[word] for word in _words(term["aspect"])]
         share = sum((counts[category["aspect"]] + prior) / (counts.total() + 1) for counts in seen)
@@ -56,7 +56,7 @@ def link_terms(examples: Sequence[Example]) -> list[Example]:
 
     linked = []
     for example in examples:
-        terms: dict[str, list[Span]] = {}
+        terms: dict[str, list[CharacterRange]] = {}
         if "unlinked_terms" in example and (categories := _categories(example)):
             terms = {category["aspect"]: [] for category in categories}
             for term in example["unlinked_terms"]:
@@ -99,10 +99,10 @@ def mark_cues(examples: Sequence[Example]) -> list[Example]:
     strengths = {aspect: cue_strengths(examples, aspect) for aspect in aspects}
     marked = []
     for example in examples:
-        terms: dict[str, list[Span]] = defaultdict(list)
+        terms: dict[str, list[CharacterRange]] = defaultdict(list)
         for aspect in {opinion["aspect"] for opinion in _categories(example)}:
             for match in _WORD.finditer(example["text"]):
                 if strengths[aspect].get(match[0].casefold(), 0) >= _LEAST_STRENGTH:
-                    terms[aspect].append(Span(start=match.start(), end=match.end()))
+                    terms[aspect].append(CharacterRange(start=match.start(), end=match.end()))
         marked.append(_with_terms(example, terms))
     return marked

@@ -1,6 +1,6 @@
 """The Hugging Face `Trainer`, with HEAT's batches, optimiser groups and validation."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from typing import Any
 
@@ -8,12 +8,12 @@ import torch
 from accelerate.utils import gather_object
 from transformers import Trainer, TrainerCallback, TrainingArguments
 
-from ..checkpoint import os_errors
 from ..data.examples import Example
 from ..evaluation.scoring import Outcome, ask, summarise
-from ..modeling_heat import HeatModel
-from ..pipeline_heat import AspectSentimentPipeline
-from ..tokenization_heat import HeatTokenizer
+from ..hub.pipeline_heat import AspectSentimentPipeline
+from ..model.modeling_heat import HeatModel
+from ..model.tokenization_heat import HeatTokenizer
+from ..storage.checkpoint import os_errors
 from .budget import Budget
 from .collator import Collator, SimilarLengthSampler
 from .feedback import overall
@@ -31,30 +31,30 @@ class StopAtLowRate(TrainerCallback):
 
 
 class HeatTrainer(Trainer):
+    """Trains on whatever `collator` makes of the items of `train`, and validates on labelled examples."""
+
     model: Any
     processing_class: Any
+    one_sided = False  # the labels are nearly all alike, so accuracy would mislead
 
     def __init__(
         self,
         model: HeatModel,
         tokenizer: HeatTokenizer,
         args: TrainingArguments,
-        train: Sequence[Example],
+        train: Any,
+        collator: Callable[[Any], dict[str, torch.Tensor]],
         validation: Sequence[Example],
         encoder_learning_rate: float,
-        rehearsal: Rehearsal | None = None,
     ) -> None:
         if args.n_gpu > 1:  # DataParallel would divide `pairs`, whose rows are not the texts'
             args._n_gpu = 1
-        self.collator = Collator(train, tokenizer, model.config)
-        self.budget = Budget(self.collator, model, args.per_device_train_batch_size)
-        self.rehearsal, self.one_sided = rehearsal, rehearsal is not None and rehearsal.one_sided
         self.validation, self.encoder_learning_rate = validation, encoder_learning_rate
         super().__init__(
             model=model,
             args=args,
-            data_collator=self.budget,
-            train_dataset=self.collator.usable,  # type: ignore[arg-type]
+            data_collator=collator,
+            train_dataset=train,
             eval_dataset=validation,  # type: ignore[arg-type]
             processing_class=tokenizer,
             callbacks=[StopAtLowRate()] if args.lr_scheduler_type == "reduce_lr_on_plateau" else None,
@@ -76,32 +76,6 @@ class HeatTrainer(Trainer):
         self.log(metrics)
         self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
         return metrics
-
-    def training_step(self, model: Any, inputs: Any, num_items_in_batch: Any = None) -> torch.Tensor:
-        """A batch that is over the budget goes in parts. Processes exchange their gradients after the last."""
-        if "examples" not in inputs:
-            return super().training_step(model, inputs, num_items_in_batch)
-        parts, losses = self.budget.parts(inputs["examples"].tolist(), self.model.eval()), []
-        for part in parts:
-            batch = self.collator.collate(self.collator.lay_out(part.passages))
-            with nullcontext() if part is parts[-1] else self.accelerator.no_sync(model):
-                losses.append(super().training_step(model, {**batch, "share": part.share}))
-        return torch.stack(losses).sum()
-
-    def compute_loss(
-        self, model: Any, inputs: Any, return_outputs: bool = False, num_items_in_batch: Any = None
-    ) -> Any:
-        share = inputs.pop("share", 1)
-        if self.rehearsal is None:
-            return share * super().compute_loss(model, inputs, num_items_in_batch=num_items_in_batch)
-        with self.accelerator.autocast():
-            return share * self.rehearsal.loss(model, inputs)
-
-    def _get_train_sampler(self, train_dataset: Any = None) -> Any:
-        if self.args.train_sampling_strategy != "group_by_length":
-            return super()._get_train_sampler(train_dataset)
-        seed = self.args.seed if self.args.data_seed is None else self.args.data_seed
-        return SimilarLengthSampler(self.collator.lengths[self.collator.usable], self.args.train_batch_size, seed)
 
     def create_optimizer(self, model: Any = None) -> torch.optim.Optimizer:
         if self.optimizer is None:
@@ -141,3 +115,48 @@ class HeatTrainer(Trainer):
 
     def floating_point_ops(self, inputs: Any) -> int:
         return 0  # counting parameters at every step costs a small model a tenth of its time
+
+
+class ExampleTrainer(HeatTrainer):
+    """Trains on labelled examples of any length. With a `rehearsal`, the model keeps what its base knew."""
+
+    def __init__(
+        self,
+        model: HeatModel,
+        tokenizer: HeatTokenizer,
+        args: TrainingArguments,
+        train: Sequence[Example],
+        validation: Sequence[Example],
+        encoder_learning_rate: float,
+        rehearsal: Rehearsal | None = None,
+    ) -> None:
+        self.collator = Collator(train, tokenizer, model.config)
+        self.budget = Budget(self.collator, model, args.per_device_train_batch_size)
+        self.rehearsal, self.one_sided = rehearsal, rehearsal is not None and rehearsal.one_sided
+        super().__init__(model, tokenizer, args, self.collator.usable, self.budget, validation, encoder_learning_rate)
+
+    def training_step(self, model: Any, inputs: Any, num_items_in_batch: Any = None) -> torch.Tensor:
+        """A batch that is over the budget goes in parts. Processes exchange their gradients after the last."""
+        if "examples" not in inputs:
+            return super().training_step(model, inputs, num_items_in_batch)
+        parts, losses = self.budget.parts(inputs["examples"].tolist(), self.model.eval()), []
+        for part in parts:
+            batch = self.collator.collate(self.collator.lay_out(part.passages))
+            with nullcontext() if part is parts[-1] else self.accelerator.no_sync(model):
+                losses.append(super().training_step(model, {**batch, "share": part.share}))
+        return torch.stack(losses).sum()
+
+    def compute_loss(
+        self, model: Any, inputs: Any, return_outputs: bool = False, num_items_in_batch: Any = None
+    ) -> Any:
+        share = inputs.pop("share", 1)
+        if self.rehearsal is None:
+            return share * super().compute_loss(model, inputs, num_items_in_batch=num_items_in_batch)
+        with self.accelerator.autocast():
+            return share * self.rehearsal.loss(model, inputs)
+
+    def _get_train_sampler(self, train_dataset: Any = None) -> Any:
+        if self.args.train_sampling_strategy != "group_by_length":
+            return super()._get_train_sampler(train_dataset)
+        seed = self.args.seed if self.args.data_seed is None else self.args.data_seed
+        return SimilarLengthSampler(self.collator.lengths[self.collator.usable], self.args.train_batch_size, seed)

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from modeling_heat import HeatError
-from modeling_heat.analysis.dates import DateReader
-from modeling_heat.analysis.ratings import RatingReader
-from modeling_heat.analysis.repair import Repaired
+from modeling_heat.tables.dates import DateReader
+from modeling_heat.tables.ratings import RatingReader
+from modeling_heat.tables.repair import Repaired
 
 
 @pytest.mark.parametrize(

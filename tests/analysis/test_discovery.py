@@ -8,7 +8,7 @@ import pytest
 from modeling_heat import HeatError, Predictor, discover
 from modeling_heat.analysis import discovery
 from modeling_heat.analysis.candidates import list_candidates
-from modeling_heat.aspects_file import read_aspects_file
+from modeling_heat.tables.aspects_file import read_aspects_file
 
 from ..support import ROOT, read_csv, write_csv
 

@@ -16,10 +16,10 @@ import torch
 from python_calamine import CalamineWorkbook
 
 from modeling_heat import Predictor, analyze
-from modeling_heat.analysis.processes import Processes
-from modeling_heat.analysis.progress import Progress
 from modeling_heat.analysis.summary import Tally
-from modeling_heat.aspects_file import read_aspects_file
+from modeling_heat.jobs.processes import Processes
+from modeling_heat.jobs.progress import Progress
+from modeling_heat.tables.aspects_file import read_aspects_file
 from modeling_heat.tables.reading import read_table
 
 from ..support import EXAMPLE, kill_when, launch_two_processes, read_csv, run_python, toy_rows, write_csv
@@ -319,7 +319,7 @@ def test_each_process_of_a_simulated_gpu_launch_gets_its_device(asked, exported,
     state = SimpleNamespace(process_index=1, num_processes=2, device=torch.device("cuda:1"))
     monkeypatch.setenv("WORLD_SIZE", "2")
     monkeypatch.setattr("accelerate.PartialState", lambda cpu: state)
-    monkeypatch.setattr("modeling_heat.onnx_backend.has_cuda", lambda: False)
+    monkeypatch.setattr("modeling_heat.inference.onnx_backend.has_cuda", lambda: False)
     backend = "onnx" if exported else None
     assert Processes.join(asked, backend).device_for(model, backend) == expected
 

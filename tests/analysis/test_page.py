@@ -11,8 +11,8 @@ import pytest
 
 from modeling_heat import analyze, load
 from modeling_heat.analysis import sample
-from modeling_heat.analysis.report import render_report
 from modeling_heat.analysis.review import Review
+from modeling_heat.report.page import render_report
 from scripts.benchmarks.browser import CHROMIUM, chromium
 
 from ..support import read_csv, toy_rows, write_csv

@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from modeling_heat import HeatError, analyze
-from modeling_heat.analysis.dates import DateReader
+from modeling_heat.tables.dates import DateReader
 
 from ..support import write_csv
 

@@ -6,7 +6,7 @@ import onnx
 import pytest
 
 from modeling_heat import HeatError, load
-from modeling_heat.exporting import export as exporting
+from modeling_heat.hub import export as exporting
 
 from ..support import EXAMPLE, approximately, toy_rows
 

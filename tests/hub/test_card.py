@@ -6,8 +6,8 @@ from huggingface_hub import ModelCard
 
 from modeling_heat.data.corpora import CREDITS, Credit
 from modeling_heat.hub.card import OLDEST, language_metadata, render_card
+from modeling_heat.hub.loading import STARTER
 from modeling_heat.hub.record import licence_notice, read_record
-from modeling_heat.loading import STARTER
 
 from ..support import ROOT
 

@@ -12,8 +12,8 @@ import torch
 from transformers import TrainingArguments
 
 from modeling_heat import load, train
-from modeling_heat.checkpoint import os_errors
 from modeling_heat.data.request import DataRequest
+from modeling_heat.storage.checkpoint import os_errors
 from modeling_heat.training import budget
 from modeling_heat.training.trainer import HeatTrainer
 

@@ -8,21 +8,21 @@ from random import Random
 
 import pytest
 import torch
+from scripts.starter.texts import Domain
 from transformers import AutoModel, BertTokenizer
 
 from modeling_heat import Predictor, load
 from modeling_heat.data.corpora import load_corpus
-from modeling_heat.folders import STARTER
 from modeling_heat.hub.record import read_record
-from modeling_heat.losses import UNKNOWN
-from modeling_heat.onnx_backend import OnnxBackend
-from modeling_heat.predictor import BasePredictor
+from modeling_heat.inference.onnx_backend import OnnxBackend
+from modeling_heat.inference.predictor import BasePredictor
+from modeling_heat.model.losses import UNKNOWN
+from modeling_heat.storage.folders import STARTER
 from scripts.benchmarks.transfer_suite import DOMAINS
 from scripts.starter import augmentation, batches, build, fitting, mixture, packing
 from scripts.starter.catalogue import catalogue
 from scripts.starter.drawing import Drawer, Mixture
 from scripts.starter.own_data import read_line, written
-from scripts.starter.texts import Domain
 
 from ..support import EXAMPLE, ROOT, approximately, needs_corpora, tiny_encoder_config
 

@@ -7,7 +7,7 @@ import pytest
 
 from modeling_heat import HeatConfig, HeatError, load
 from modeling_heat.data.corpora import load_corpus
-from modeling_heat.data.examples import Example, LabelledData, Span, opinion, text_key
+from modeling_heat.data.examples import CharacterRange, Example, LabelledData, opinion, text_key
 from modeling_heat.data.semeval import read_examples
 from modeling_heat.training.recipe import load_recipe
 from modeling_heat.training.run import train
@@ -22,7 +22,7 @@ EVERYTHING = Supervision(derive_terms=True, joined_texts=2, absent_aspects=4)
 def clause(aspect, term, label, word, marked=True):
     """An example on one aspect, known not to mention the others."""
     text = f"The {term} is {word}."
-    opinions = [opinion(aspect, label, terms=[Span(start=4, end=4 + len(term))] if marked else None)]
+    opinions = [opinion(aspect, label, terms=[CharacterRange(start=4, end=4 + len(term))] if marked else None)]
     return Example(id=text, group=text, text=text, opinions=opinions, absent=sorted(set(TERMS) - {aspect}))
 
 

@@ -1,0 +1,91 @@
+"""Statements into themes: average linkage on a sample of their vectors, and a title for each group."""
+
+import copy
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..inference.backend import KINDS
+from ..inference.results import Statement
+from .sampling import Reservoir
+from .theme_index import JOINS, ThemeIndex, unit
+
+SAMPLED_STATEMENTS = 6000  # of each kind. Average linkage needs memory in the square of this number.
+CUT = 0.55  # the mean cosine distance up to which two groups are one
+SAME = 0.8  # the cosine from which two groups' centres are one theme
+CENTRING = 0.5  # the share of the file's mean vector that is subtracted
+_FEW_STATEMENTS = 50  # with so few, the mean is more likely one theme than the product, and counts half
+_TITLE_CHARACTERS = (22, 80)  # a shorter statement is seldom clear alone, and a longer one seldom says one thing
+
+
+class _Sampled(NamedTuple):
+    review: int
+    statement: Statement
+    vector: np.ndarray
+
+
+def default_min_reviews(reviews: int) -> int:
+    """2 for up to about 400 reviews, 4 for 1,000 and 28 for 50,000."""
+    return max(2, round(reviews**0.5 / 8))
+
+
+class Grouping:
+    """Takes every review's statements in turn, and then gives the file's themes."""
+
+    def __init__(self) -> None:
+        self.samples = {kind: Reservoir[_Sampled](SAMPLED_STATEMENTS) for kind in KINDS}
+
+    def add(self, review: int, statements: Sequence[Statement], vectors: np.ndarray) -> None:
+        for statement, vector in zip(statements, vectors, strict=True):
+            if not statement["general"]:
+                self.samples[statement["kind"]].add(_Sampled(review, statement, vector.astype(np.float32)))
+
+    def index(self, width: int, known: ThemeIndex | None = None, least: int = 2) -> ThemeIndex:
+        """The `known` themes, and a new one for each group of at least `least` sampled reviews that is none of them."""
+        samples = {kind: sample.items() for kind, sample in self.samples.items()}
+        vectors = np.array([one.vector for sample in samples.values() for one in sample], np.float32).reshape(-1, width)
+        origin = CENTRING * vectors.sum(0) / (len(vectors) + _FEW_STATEMENTS)
+        index = copy.deepcopy(known) if known else ThemeIndex(origin)
+        for kind, sample in samples.items():
+            if sample:
+                _add_themes(index, kind, sample, least)
+        return index
+
+
+def _add_themes(index: ThemeIndex, kind: str, sample: list[_Sampled], least: int) -> None:
+    centred, reviews = index.centred(np.array([one.vector for one in sample])), np.array([one.review for one in sample])
+    new = []
+    for members in _groups(centred):
+        centre = unit(centred[members].sum(0))
+        if len(set(reviews[members])) >= least and index.nearest(kind, centre[None])[1][0] < SAME:
+            new.append(index.add(kind, "", centre))
+
+    # Every statement goes to its nearest theme, as those outside the sample will. The title must be one that does.
+    ids, cosines = index.nearest(kind, centred)
+    for theme in new:
+        if len(members := np.flatnonzero((ids == theme.id) & (cosines >= JOINS))):
+            theme.title = _title([sample[row].statement for row in members], cosines[members])
+        else:
+            del index.themes[theme.id]
+
+
+def _groups(vectors: np.ndarray) -> Iterator[np.ndarray]:
+    """The rows of each group, the largest group first."""
+    from scipy.cluster.hierarchy import fcluster, linkage  # slow to import, and judging needs none
+    from scipy.spatial.distance import squareform
+
+    groups = np.zeros(1, int)
+    if len(vectors) > 1:
+        distances = squareform(1 - vectors @ vectors.T, checks=False).clip(0)
+        groups = fcluster(linkage(distances, "average"), CUT, "distance")
+    for group in np.argsort(-np.bincount(groups), kind="stable")[: len(set(groups))]:
+        yield np.flatnonzero(groups == group)
+
+
+def _title(statements: list[Statement], cosines: np.ndarray) -> str:
+    """The statement that is closest to the theme's centre, of a length that reads well, and surely a statement."""
+    lengths = np.array([len(statement["text"]) for statement in statements])
+    misfit = np.abs(np.log(lengths / lengths.clip(*_TITLE_CHARACTERS)))
+    sureness = np.array([statement["score"] for statement in statements])
+    return statements[int(np.argmax(cosines - 0.25 * misfit + 0.3 * sureness))]["text"]

@@ -1,0 +1,1 @@
+"""The network in PyTorch: its config, tokenizer, layers and losses."""

@@ -1,0 +1,55 @@
+"""A model's name to its folder on this machine."""
+
+import json
+import os
+from pathlib import Path
+
+from ..errors import CheckpointError, HeatError, InputTypeError
+from ..inference.settings import ModelSettings
+
+STARTER = Path(__file__).parents[1] / "starter"
+BACKENDS = ("torch", "onnx", "int8")
+
+ModelName = str | os.PathLike[str] | None
+
+
+def model_folder(model: ModelName, revision: str | None = None) -> Path:
+    """The local folder of a model: the starter's, the one named, or a Hub model's in the cache."""
+    if not isinstance(model, str | os.PathLike | None):
+        raise InputTypeError(f"The model is a {type(model).__name__}. Give its folder, or a Hub id.")
+    is_starter = model is None or (model == "starter" and not Path(model).is_dir())
+    if is_starter and revision is None:
+        return STARTER
+    name = os.fspath(STARTER if is_starter else str(model))
+    folder = Path(name).expanduser()
+    if not folder.is_dir():
+        if folder.exists() or name.count("/") != 1 or name.startswith((".", "/", "~")):
+            raise CheckpointError(f"{name} is not a folder. Give a model's folder, or a Hub id such as org/name.")
+        folder = _download(name, revision)
+    elif revision is not None:
+        raise HeatError(f"{name} is a folder, which has no revisions. Leave out the revision.")
+    for file in ("config.json", "tokenizer_config.json", "tokenizer.json"):
+        try:
+            content = json.loads((folder / file).read_bytes())
+        except (OSError, ValueError) as error:
+            raise CheckpointError(f"{name} has no readable {file}. Give a complete HEAT model folder.") from error
+        if file == "config.json" and content.get("model_type") != "heat":
+            raise CheckpointError(f"{name} is a {content.get('model_type')!r} model. Give a HEAT checkpoint.")
+    return folder
+
+
+def model_settings(model: ModelName) -> ModelSettings:
+    return ModelSettings.of(json.loads((model_folder(model) / "config.json").read_bytes()))
+
+
+def _download(name: str, revision: str | None) -> Path:
+    from huggingface_hub import snapshot_download
+
+    wanted = ["*.json", "*.safetensors", "model.onnx"]
+    try:
+        return Path(snapshot_download(name, revision=revision, allow_patterns=wanted, ignore_patterns="*/*"))
+    except Exception as error:  # the client's network errors share no base class with its others
+        raise CheckpointError(
+            f"{name} is not a folder here, and the Hub did not provide it ({str(error).splitlines()[0]}). "
+            "Check the name and the connection; for a private model, run `hf auth login`."
+        ) from error

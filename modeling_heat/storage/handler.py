@@ -1,0 +1,51 @@
+# Written by heat-absa with each save. Delete this line to keep your changes.
+"""A saved folder as an Inference Endpoint, or in any program that lacks heat-absa.
+
+A checkpoint needs torch and transformers. An export needs onnxruntime, tokenizers and numpy.
+"""
+
+import os
+import sys
+import uuid
+from importlib import import_module
+from importlib.machinery import ModuleSpec
+from importlib.util import module_from_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:  # whatever copies this file also follows these lines
+    from ..inference.predictor import BasePredictor
+    from ..inference.request_body import RequestBody
+
+_HERE = Path(__file__).absolute().parent  # not resolved: in the Hub's cache, each file links to another place
+
+# This file is loaded on its own, but those beside it import each other as parts of a package. So they get one, under
+# a name that clashes neither with an installed heat-absa nor with another folder's.
+_PACKAGE = ModuleSpec(f"_heat_{uuid.uuid4().hex}", None)
+_PACKAGE.submodule_search_locations = [str(_HERE)]
+
+
+def _sibling(name: str) -> Any:
+    sys.modules.setdefault(_PACKAGE.name, module_from_spec(_PACKAGE))
+    return import_module(f".{name}", _PACKAGE.name)
+
+
+def _open(folder: Path) -> "BasePredictor":
+    if (folder / "model.onnx").is_file():
+        return _sibling("onnx_backend").open_export(folder)
+    model = _sibling("modeling_heat").HeatModel.from_pretrained(folder)
+    tokenizer = _sibling("tokenization_heat").HeatTokenizer.from_pretrained(folder, config=model.config)
+    return _sibling("pipeline_heat").AspectSentimentPipeline(model, tokenizer).predictor
+
+
+class EndpointHandler:
+    """Answers request bodies with the model in `path`, by default this file's folder."""
+
+    def __init__(self, path: str | os.PathLike[str] = "") -> None:
+        self.predictor = _open(Path(path or _HERE))
+        self._read_body = _sibling("request_body").read_body
+
+    def __call__(self, data: Any) -> Any:
+        """What the pipeline returns for `{"inputs": ..., "parameters": {...}}`, or for a text alone."""
+        body: RequestBody = self._read_body(data)
+        return self.predictor(body.inputs, **body.parameters)
