@@ -10,7 +10,7 @@ from onnxruntime.quantization import QuantType, quantize_dynamic
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, pipeline
 
 from modeling_heat.exporting.graph import trace
-from modeling_heat.onnx_backend import open_session
+from modeling_heat.inference.onnx_backend import open_session
 
 MODEL = "google-bert/bert-base-uncased"
 Contender = Callable[[list[str], list[str]], Any]

@@ -17,9 +17,9 @@ from random import Random
 from statistics import median
 from typing import Any
 
-from modeling_heat.analysis.report import render_report
 from modeling_heat.analysis.review import JudgedText, Review
 from modeling_heat.analysis.summary import Columns, Tally
+from modeling_heat.report.page import render_report
 
 from .browser import chromium
 from .results import processor, record

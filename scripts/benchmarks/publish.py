@@ -2,10 +2,10 @@
 
 import json
 
-from modeling_heat.checkpoint import RUN_FILE
 from modeling_heat.hub.card import render_card
+from modeling_heat.hub.loading import STARTER
 from modeling_heat.hub.record import read_record
-from modeling_heat.loading import STARTER
+from modeling_heat.storage.checkpoint import RUN_FILE
 
 from . import plots
 from .results import ROOT, read

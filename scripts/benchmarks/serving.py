@@ -21,7 +21,7 @@ import psutil
 import uvloop
 
 from modeling_heat.data.corpora import load_corpus
-from modeling_heat.loading import Predictor
+from modeling_heat.hub.loading import Predictor
 
 from .results import processor, record
 

@@ -17,7 +17,7 @@ from typing import Any
 
 import modeling_heat
 from modeling_heat.data.corpora import load_corpus
-from modeling_heat.folders import STARTER
+from modeling_heat.storage.folders import STARTER
 
 from .results import ROOT, WORK, processor, record
 

@@ -3,7 +3,9 @@
 import re
 from random import Random
 
-from .texts import Remark, Text
+from modeling_heat.data.marked import MarkedText, Remark
+
+from .domains import KINDS, LABELS
 
 _HEADINGS = (
     ("Pros", "Cons"),
@@ -41,42 +43,50 @@ _SIGNED = (
     "{score} {term}",
     "that {term} tho {score}",
 )
+_STRETCHABLE = re.compile(r"[aeiou]|[a-z]\b")
 _APOSTROPHES = ("â€™", "â€™", "’", "", "´", "`", "&#39;", "\ufffd")
 
 
-def concatenated(*pieces: Text | str) -> Text:
-    """What a piece does not speak of, another may, so only complete texts are joined, and lose their `absent`."""
-    joined = Text("", complete=True)
+def concatenated(*pieces: MarkedText | str) -> MarkedText:
+    """What one piece does not judge, another may. So only complete texts are joined, and they lose their `absent`."""
+    joined = MarkedText("", complete=True, has_statements=True)
     for piece in pieces:
-        piece = Text(piece) if isinstance(piece, str) else piece
+        piece = MarkedText(piece, has_statements=True) if isinstance(piece, str) else piece
         moved = piece.moved(joined.text + piece.text, len(joined.text).__add__)
-        joined = Text(moved.text, joined.remarks + moved.remarks, (), joined.unmarked + moved.unmarked, True)
+        joined = joined._replace(
+            text=moved.text,
+            remarks=joined.remarks + moved.remarks,
+            unmarked=joined.unmarked + moved.unmarked,
+            has_statements=joined.has_statements and piece.has_statements,
+        )
     return joined
 
 
-def _unfinished(text: Text) -> Text:
+def _unfinished(text: MarkedText) -> MarkedText:
     shorter = text.text.rstrip(".!? ")
     return text.moved(shorter, lambda position: min(position, len(shorter))) if shorter else text
 
 
-def join(texts: list[Text], random: Random) -> Text:
-    """As sentences, as clauses, or with nothing but a blank between them."""
+def join(texts: list[MarkedText], random: Random) -> MarkedText:
+    """As sentences, as clauses, with nothing but a blank between them, or glued together."""
     joined = texts[0]
     for text in texts[1:]:
         labels = {remark.label for remark in joined.remarks[-1:] + text.remarks[:1]}
         word = random.choice(("but", "but", "though", "however")) if len(labels) > 1 else "and"
         glue = random.choice((". ", ". ", ". ", "! ", "\n", f", {word} ", f" {word} ", ", ", " ", " "))
+        if text.text[0].isupper() and random.random() < 0.12:
+            glue = random.choice(("", "", "."))
         joined = concatenated(_unfinished(joined), glue, text)
     return joined
 
 
-def listed(sides: dict[str, list[Text]], random: Random) -> Text:
+def listed(sides: dict[str, list[MarkedText]], random: Random) -> MarkedText:
     """Items under a heading for each label. An item with no phrase of its own rests on its heading."""
     headings = dict(zip(("positive", "negative"), random.choice(_HEADINGS), strict=True))
     after, between, end = random.choice(
         ((": ", ", ", ". "), (": ", ". ", ". "), (":\n", "\n", "\n"), (":\n- ", "\n- ", "\n\n"), (": ", " and ", "\n"))
     )
-    page = Text("")
+    page = concatenated()
     for label, items in sorted(sides.items(), reverse=random.random() < 0.8):
         heading = (len(page.text), len(page.text) + len(headings[label]))
         page, known = concatenated(page, headings[label]), len(page.remarks)
@@ -87,13 +97,21 @@ def listed(sides: dict[str, list[Text]], random: Random) -> Text:
     return page
 
 
-def bare(aspect: str, term: str, label: str, random: Random) -> Text:
-    """A term alone, for a list."""
+def bare(aspect: str, term: str, sign: str, random: Random) -> MarkedText:
+    """A term alone, which takes its verdict from a heading or a question."""
     text = random.choice(("", "", "the ")) + term
-    return Text(text, (Remark((aspect,), label, (0, len(text)), ((len(text) - len(term), len(text)),)),))
+    places = (0, len(text)), ((len(text) - len(term), len(text)),)
+    remarks = (Remark((aspect,), LABELS[sign], *places, kind=KINDS[sign]),) if sign in KINDS else ()
+    return MarkedText(text, remarks, complete=True, has_statements=True)
 
 
-def scored(aspect: str, term: str, random: Random) -> Text:
+def form_scores(names: list[str], random: Random) -> str:
+    """The scores that a review site's form adds to a review. With no scale given, they judge nothing."""
+    between, after = random.choice((" ", " ", " | ", "\n", ", ")), random.choice((": ", ": ", ":", " "))
+    return between.join(f"{name.capitalize()}{after}{random.randint(1, 5)}" for name in names)
+
+
+def scored(aspect: str, term: str, random: Random) -> MarkedText:
     """A term with a score or some emoji for its whole verdict."""
     if random.random() < 0.5:
         label = random.choice(list(EMOJI))
@@ -109,12 +127,27 @@ def scored(aspect: str, term: str, random: Random) -> Text:
     term_at = len(form.partition("{term}")[0].format(score=score))
     score_at = len(form.partition("{score}")[0].format(term=term))
     marks = ((term_at, term_at + len(term)),), ((score_at, score_at + len(score)),)
-    return Text(text, (Remark((aspect,), label, (0, len(text)), *marks),), complete=True)
+    kind = {"positive": "praise", "negative": "problem"}.get(label)
+    return MarkedText(
+        text, (Remark((aspect,), label, (0, len(text)), *marks, kind),), complete=True, has_statements=True
+    )
 
 
-def roughened(text: Text, random: Random) -> Text:
-    """Now and then with its apostrophes garbled, or with another ending."""
-    if "'" in text.text and random.random() < 0.2:
+def _stretched(text: MarkedText, random: Random) -> MarkedText:
+    """With one letter of an opinion word repeated, as in "sooo slowww"."""
+    phrases = [phrase for remark in text.remarks for phrase in remark.phrases]
+    letters = [match.start() for phrase in phrases for match in _STRETCHABLE.finditer(text.text, *phrase)]
+    if not letters:
+        return text
+    at, extra = random.choice(letters), random.randint(2, 5)
+    return text.moved(text.text[:at] + text.text[at] * extra + text.text[at:], lambda old: old + extra * (old > at))
+
+
+def roughened(text: MarkedText, random: Random) -> MarkedText:
+    """Now and then with a word stretched, with its apostrophes garbled, or with another ending."""
+    if random.random() < 0.08:
+        text = _stretched(text, random)
+    if "'" in text.text and random.random() < 0.1:
         sign, places = random.choice(_APOSTROPHES), [match.start() for match in re.finditer("'", text.text)]
         text = text.moved(text.text.replace("'", sign), lambda at: at + (len(sign) - 1) * sum(p < at for p in places))
     if random.random() < 0.3:

@@ -12,11 +12,11 @@ from safetensors.torch import save_file
 
 from modeling_heat import HeatModel, HeatTokenizer
 from modeling_heat.analysis.candidates import CATALOGUE
-from modeling_heat.checkpoint import RUN_FILE, replacing_folder
 from modeling_heat.exporting.companion import companion_graph
-from modeling_heat.folders import STARTER
-from modeling_heat.loading import STARTER_GRAPH
-from modeling_heat.settings import ModelSettings
+from modeling_heat.hub.loading import STARTER_GRAPH
+from modeling_heat.inference.settings import ModelSettings
+from modeling_heat.storage.checkpoint import RUN_FILE, replacing_folder
+from modeling_heat.storage.folders import STARTER
 
 from . import batches, fitting
 from .batches import draw_batch

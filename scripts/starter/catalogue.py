@@ -2,8 +2,8 @@
 
 from collections import Counter
 
+from .domains import OVERALL, is_name
 from .own_data import written
-from .texts import OVERALL, is_name
 
 
 def catalogue() -> str:

@@ -1,92 +1,165 @@
-"""Random texts of the mixture, and random names for their aspects. A step's draw depends on its number alone."""
+"""Random groups of lessons from the starter's data. What a group holds depends on its number and the seed alone."""
 
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from random import Random
+from typing import Protocol
 
-from modeling_heat.names import Aspect
+from modeling_heat.data.marked import MarkedText
+from modeling_heat.inference.names import Aspect
+from modeling_heat.training.lessons import Lesson, Question
 
-from . import augmentation
-from .mixture import HeldOut
-from .texts import OVERALL, Domain, Text
+from . import augmentation, questions
+from .domains import OVERALL, Domain
+from .held_out import HeldOut
+from .own_data import survey_lines
 
-# Each source's share of the texts that are drawn.
-SHARES = {
-    "written": 42,
-    "named": 22,
-    "dmaste": 16,
-    "roast": 2.5,
-    "cebab": 6,
-    "pros-cons": 7,
-    "mams": 2,
-    "mams-terms": 1,
-    "liu": 2,
-    "tsa-md": 1,
-}
-_HINTED = 0.2
+GROUP_CHARACTERS = 900  # a group's texts share the names that they are asked, which the encoder must read too
+_ASKED_ASPECTS = 18
+_HINTED = 0.15
 _OVERALL_NAMES = ["overall", "overall experience", "general impression", "overall satisfaction", "miscellaneous"]
+_CALL_PASSING_MENTIONS_NEUTRAL = {("mams", "restaurant"), ("labelled", "restaurants")}
+
+
+class Source(Protocol):
+    """Texts of one source on one kind of product."""
+
+    source: str
+    size: int
+
+    def lessons(self, random: Random) -> list[Lesson]: ...
+
+
+class Surveys:
+    """What survey tools and review sites put around a review, and what people write who have nothing to say."""
+
+    def __init__(self, held_out: HeldOut) -> None:
+        self.non_answers = [line for line in survey_lines("non-answers") if line not in held_out]
+        self.site_labels = [line for line in survey_lines("site-labels") if line not in held_out]
+        self.questions = [(line[0], line[2:]) for line in survey_lines("questions") if line[2:] not in held_out]
 
 
 class Drawer:
-    def __init__(self, domain: Domain, held_out: HeldOut) -> None:
-        self.domain, self.held_out = domain, held_out
+    """Draws lessons from one domain's labelled texts."""
+
+    def __init__(self, domain: Domain, held_out: HeldOut, surveys: Surveys) -> None:
+        self.domain, self.held_out, self.surveys = domain, held_out, surveys
+        self.source, self.size = domain.source, len(domain.texts)
         self.terms, self.phrases = domain.terms(), domain.phrases()
         self.by_label = {
             label: [text for text in domain.texts if [remark.label for remark in text.remarks] == [label]]
             for label in ("positive", "negative")
         }
 
+    def lessons(self, random: Random) -> list[Lesson]:
+        texts: list[MarkedText] = []
+        while sum(len(text.text) + 15 for text in texts) < GROUP_CHARACTERS:
+            texts.append(self.text(random))
+        present = {key for text in texts for remark in text.remarks for key in remark.aspects}
+        keys = sorted(self.domain.aspects, key=lambda key: (key not in present, random.random()))
+        keys = keys[: max(_ASKED_ASPECTS, len(present) + 4)]
+        names = {key: self.aspect(key, random) for key in (*keys, OVERALL)}
+        return [Lesson(text, self._questions(text, texts, names, random)) for text in texts]
+
+    def _questions(
+        self, text: MarkedText, group: list[MarkedText], names: dict[str, Aspect], random: Random
+    ) -> list[Question]:
+        if self.source == "pros-cons":  # a verdict, with no word of its aspect
+            return [Question(names[OVERALL], text.remarks, False, (0, len(text.text)))]
+        asked = [*questions.about_aspects(text, names, random), *questions.about_terms(text, random)]
+        if self.source == "labelled":
+            asked += questions.about_free_names(text, group, random)
+        elif text.complete:
+            asked += questions.about_other_terms(text, self.terms, random)
+        if (self.source, self.domain.name) in _CALL_PASSING_MENTIONS_NEUTRAL:
+            return [questions.without_neutral_mentions(question) for question in asked]
+        return asked
+
     def aspect(self, key: str, random: Random) -> Aspect:
         """One of an aspect's names, at times with hints."""
-        names = _OVERALL_NAMES if key == OVERALL else self.domain.aspects.get(key, [key])
+        names = _OVERALL_NAMES if key == OVERALL else self.domain.aspects[key]
         name = names[0] if random.random() < 0.2 else random.choice(names)
-        if key not in self.terms or random.random() > _HINTED:
+        if key == OVERALL or random.random() > _HINTED:
             return Aspect(name)
         pools = [pool for pool in (names, self.terms[key], self.terms[key], self.phrases[key]) if pool]
-        hints = dict.fromkeys(random.choice(random.choice(pools)) for _ in range(random.randint(1, 5)))
+        hints = dict.fromkeys(random.choice(random.choice(pools)) for _ in range(random.randint(1, 4)))
         return Aspect(name, tuple(hint for hint in hints if hint != name))
 
-    def text(self, random: Random) -> Text:
+    def text(self, random: Random) -> MarkedText:
         """A joined or garbled text can happen to spell one that is held out, so each is checked."""
         while True:
-            text = self._written(random) if self.domain.source == "written" else random.choice(self.domain.texts)
+            is_written = self.source in ("written", "contrasts")
+            text = self._written(random) if is_written else random.choice(self.domain.texts)
             text = augmentation.roughened(text, random)
-            if text.text not in self.held_out:
+            if text.has_statements and not text.heading:
+                text = self._as_exported(text, random)
+            if text.text.strip() and text.text not in self.held_out:
                 return text
+
+    def _as_exported(self, text: MarkedText, random: Random) -> MarkedText:
+        """At times beside a site's labels, or under a question. Neither changes what a whole sentence says."""
+        chance = random.random()
+        if chance < 0.06:
+            return text._replace(heading=random.choice(self.surveys.questions)[1])
+        if chance < 0.12:
+            label = random.choice(self.surveys.site_labels)
+            pieces = [label, random.choice((" | ", "\n", ". ", " - ", " ")), text]
+            return augmentation.concatenated(*(pieces if random.random() < 0.6 else reversed(pieces)))  # type: ignore[arg-type]
+        if chance < 0.135:
+            names = [self.domain.aspects[key][0] for key in random.sample(list(self.domain.aspects), 3)]
+            return augmentation.concatenated(text, random.choice("\n\n "), augmentation.form_scores(names, random))
+        return text
 
     def _term(self, random: Random) -> tuple[str, str]:
         key = random.choice(list(self.domain.aspects))
         return key, random.choice(random.choice([self.terms[key] or [key], self.domain.aspects[key]]))
 
-    def _written(self, random: Random) -> Text:
-        def line() -> Text:
-            if random.random() < 0.05:
+    def _written(self, random: Random) -> MarkedText:
+        def line() -> MarkedText:
+            if random.random() < 0.04:
                 return augmentation.scored(*self._term(random), random)
             return random.choice(self.domain.texts)
 
-        def item(label: str) -> Text:
+        def item(label: str) -> MarkedText:
             if random.random() < 0.3:
                 return random.choice(self.by_label[label])
-            return augmentation.bare(*self._term(random), label, random)
+            return augmentation.bare(*self._term(random), "+" if label == "positive" else "-", random)
 
-        if random.random() < 0.05:
+        chance = random.random()
+        if chance < 0.04:
             labels = random.sample(list(self.by_label), random.choice((1, 2, 2, 2)))
             sides = {label: [item(label) for _ in range(random.choice((1, 1, 2, 3, 4)))] for label in labels}
             return augmentation.listed(sides, random)
-        return augmentation.join([line() for _ in range(random.choice((1, 1, 1, 1, 1, 2, 2, 3)))], random)
+        if chance < 0.16:
+            return self._short_answer(random)
+        count = random.choice((1, 1, 1, 1, 1, 2, 2, 3) if self.source == "written" else (1, 1, 1, 1, 1, 2))
+        return augmentation.join([line() for _ in range(count)], random)
+
+    def _short_answer(self, random: Random) -> MarkedText:
+        """To a survey's question: a non-answer, or a term or two that take their verdict from the question."""
+        sign, question = random.choice(self.surveys.questions)
+        if random.random() < 0.35:
+            nothing = augmentation.concatenated(random.choice(self.surveys.non_answers))
+            return nothing._replace(heading=random.choice((question, "")))
+        terms = [augmentation.bare(*self._term(random), sign, random) for _ in range(random.choice((1, 1, 1, 2)))]
+        pieces = terms if len(terms) == 1 else [terms[0], random.choice((", ", " and ")), terms[1]]
+        return augmentation.concatenated(*pieces)._replace(heading=question)  # type: ignore[arg-type]
 
 
 class Mixture:
-    def __init__(self, domains: list[Domain], held_out: HeldOut) -> None:
-        self.drawers = [Drawer(domain, held_out) for domain in domains if domain.texts]
-        self.contrast_weight = 1  # of the few sentences in which a word such as "low" or "thin" goes either way
+    """A dataset of groups of lessons. A source is drawn by its share, and within it a domain by its size."""
+
+    def __init__(self, sources: Sequence[Source], shares: Mapping[str, float], groups: int, seed: str) -> None:
+        self.sources = [source for source in sources if source.source in shares and source.size]
+        self.groups, self.seed = groups, seed
         self.sizes: Counter[str] = Counter()
-        for domain in domains:
-            self.sizes[domain.source] += len(domain.texts)
+        for source in self.sources:
+            self.sizes[source.source] += source.size
+        self.weights = [shares[source.source] * source.size / self.sizes[source.source] for source in self.sources]
 
-    def draw(self, count: int, random: Random) -> list[Drawer]:
-        """Domains by their source's share, and within a source by their size."""
-        return random.choices(self.drawers, [self._weight(drawer.domain) for drawer in self.drawers], k=count)
+    def __len__(self) -> int:
+        return self.groups
 
-    def _weight(self, domain: Domain) -> float:
-        weight = SHARES[domain.source] * len(domain.texts) / self.sizes[domain.source]
-        return weight * self.contrast_weight if domain.name.startswith("contrasts-") else weight
+    def __getitem__(self, number: int) -> list[Lesson]:
+        random = Random(f"{self.seed} {number}")
+        return random.choices(self.sources, self.weights)[0].lessons(random)

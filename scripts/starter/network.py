@@ -1,76 +1,71 @@
-"""The starter before it learns: a pretrained encoder that is given emoji, under a new head."""
+"""The teacher or the starter before it learns: a pretrained encoder with a tokenizer for reviews, under a new head."""
 
 import json
+import string
+import tempfile
 import unicodedata
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from tokenizers import Regex, Tokenizer, normalizers, pre_tokenizers
 from transformers import AutoModel, AutoTokenizer, TokenizersBackend
 
-from modeling_heat import HeatConfig, HeatModel, HeatTokenizer
-from modeling_heat.objective import Objective
+from modeling_heat import HeatModel, HeatTokenizer
+from modeling_heat.data.examples import POLARITIES, LabelledData
+from modeling_heat.training.building import build_model
+from modeling_heat.training.recipe import Recipe
 
 from .augmentation import EMOJI
 
 ASPECTS = "food drinks service price ambience location battery display keyboard software support shipping"
-OBJECTIVE = Objective(aspect_loss_weight=0.2, l2_weight=0.0, sentiment_loss="cross_entropy")
-MENTION_THRESHOLD = 0.35  # the best one for all of the transfer suite's dev halves
 _EMOJI_BLOCKS = (range(0x1F600, 0x1F650), range(0x1F910, 0x1F930), range(0x1F44A, 0x1F451), range(0x1F493, 0x1F4AA))
 _OTHER_EMOJI = "⭐🌟🔥✨✔⚠☺🥳🥺🥲🥱🤑🍕🍔☕🍷📦🚚🔋📱💰💸⏰🗑"
+_SKIN_TONES = "[\U0001f3fb-\U0001f3ff]"
+_BETWEEN_GLUED_WORDS = r"(?<=[a-z]{2})(?=[A-Z][a-z '])"  # where `inference.spans.GLUED` starts
+_STRETCHED = "|".join(f"(?<={letter * 2}){letter}+" for letter in string.ascii_lowercase)
 
 
-def _with_emoji(original: Any) -> HeatTokenizer:
-    """BERT's word pieces, with emoji in the places that it leaves unused. Each emoji is a word."""
+def _review_tokenizer(original: Any) -> TokenizersBackend:
+    """The same word pieces, with emoji in the unused places. It reads "soooo" as "soo", and splits "coldStaff"."""
     content = json.loads(original.backend_tokenizer.to_str())
     vocabulary = content["model"]["vocab"]
     emoji = {*"".join(EMOJI.values()), *_OTHER_EMOJI, *(chr(code) for block in _EMOJI_BLOCKS for code in block)}
     for number, character in enumerate(sorted(emoji - set(vocabulary)), 100):
         vocabulary[character] = vocabulary.pop(f"[unused{number}]")
     backend = Tokenizer.from_str(json.dumps(content))
-    skin_tones = normalizers.Replace(Regex("[\U0001f3fb-\U0001f3ff]"), "")
-    backend.normalizer = normalizers.Sequence([skin_tones, backend.normalizer])
+    before = normalizers.Replace(Regex(_SKIN_TONES), ""), normalizers.Replace(Regex(_BETWEEN_GLUED_WORDS), " ")
+    backend.normalizer = normalizers.Sequence([*before, backend.normalizer, normalizers.Replace(Regex(_STRETCHED), "")])
     symbols = pre_tokenizers.Split(Regex(r"\p{So}"), "isolated")
     backend.pre_tokenizer = pre_tokenizers.Sequence([backend.pre_tokenizer, symbols])
-    tokenizer = HeatTokenizer.wrap(TokenizersBackend(tokenizer_object=backend, **original.special_tokens_map), None, {})
-    tokenizer.model_max_length = 510
-    return tokenizer
+    return TokenizersBackend(tokenizer_object=backend, **original.special_tokens_map)
+
+
+def _save_encoder(source: str, folder: Path) -> None:
+    encoder, original = AutoModel.from_pretrained(source, dtype=torch.float32), AutoTokenizer.from_pretrained(source)
+    tokenizer, table = _review_tokenizer(original), encoder.get_input_embeddings().weight
+    known, typical = original.get_vocab(), table.norm(dim=1).median()
+    for token, row in tokenizer.get_vocab().items():
+        if token not in known:  # an emoji is the mean of the words of its name
+            mean = table[original(unicodedata.name(token), add_special_tokens=False).input_ids].mean(0)
+            table[row] = mean * typical / mean.norm()
+    encoder.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    config = json.loads((folder / "config.json").read_bytes())
+    (folder / "config.json").write_text(json.dumps(config | {"tokenizer_class": type(tokenizer).__name__}))
 
 
 @torch.no_grad()
-def new_model(source: str, sample_texts: list[str]) -> tuple[HeatModel, HeatTokenizer]:
-    """`sample_texts` give the centre of the encoder's states."""
-    encoder, original = AutoModel.from_pretrained(source, dtype=torch.float32), AutoTokenizer.from_pretrained(source)
-    tokenizer, table = _with_emoji(original), encoder.get_input_embeddings().weight
-    known, typical = original.get_vocab(), table.norm(dim=1).median()
-    for token, row in tokenizer.get_vocab().items():
-        if token not in known:  # an emoji starts as the mean of its name's words
-            mean = table[original(unicodedata.name(token), add_special_tokens=False).input_ids].mean(0)
-            table[row] = mean * typical / mean.norm()
-
-    config = HeatConfig(
-        vocab_size=len(table),
-        pad_token_id=tokenizer.pad_token_id,
-        static_size=0,
-        encoder_config=encoder.config,
-        hidden_size=32,
-        aspect_attention="matched",
-        aspect_encoding="encoder",
-        location_mask="sharp",
-        aspects=ASPECTS.split(),
-        detects_mentions=True,
-        tags_terms=True,
-        extracts_opinions=True,
-        reads_context=True,
-        max_passage_tokens=128,
-        initializer_range=None,
-        mention_threshold=MENTION_THRESHOLD,
-        language="en",
-        **OBJECTIVE._asdict(),
-    )
-    model: Any = HeatModel(config)
-    weights = encoder.state_dict()
-    model.tokens.encoder.load_state_dict({name: weights[name] for name in model.tokens.encoder.state_dict()})
+def new_model(recipe: Recipe, sample_texts: list[str], axes: np.ndarray | None) -> tuple[HeatModel, HeatTokenizer]:
+    """`sample_texts` give the centre of the encoder's states, and `axes` the first projection of statements."""
+    with tempfile.TemporaryDirectory() as folder:
+        _save_encoder(str(recipe.encoder), Path(folder))
+        data = LabelledData("starter", [], [], list(POLARITIES), ASPECTS.split(), language="en")
+        model: Any
+        model, tokenizer = build_model(recipe.updated(encoder=folder), data)
     sample = tokenizer(sample_texts, padding=True, truncation=True, max_length=64, return_tensors="pt")
-    model.head.centre.copy_(encoder(**sample).last_hidden_state[sample["attention_mask"] > 0].mean(0))
+    model.head.centre.copy_(model.eval().tokens(**sample)[sample["attention_mask"] > 0].mean(0))
+    if axes is not None:
+        model.statements.meaning.weight.copy_(torch.from_numpy(axes))
     return model, tokenizer

@@ -1,16 +1,19 @@
-"""Readers of `written/` and `named/`. `README.md` beside them gives their layout."""
+"""Readers of this project's own data. `README.md` beside them gives the files' layout."""
 
+import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
+from modeling_heat.data.marked import MarkedText, Range, Remark
 from modeling_heat.data.open_corpora import Fetch, detokenize, unlabelled_dmaste_lines
 
-from .texts import OVERALL, Domain, Range, Remark, Text
+from .domains import KINDS, LABELS, OVERALL, Domain
+from .real_text import text_hash
 
 FOLDER = Path(__file__).parent
-_LABELS = {"+": "positive", "-": "negative", "0": "neutral"}
-_TAG = re.compile(r"<([-+0~x]) ?([^<>]*)> ?")
+_TAG = re.compile(r"<([-+?0~x]) ?([^<>]*)> ?")
 _MARK = re.compile(r"\[([^\]]+)\]|\{([^}]+)\}|([^\[{]+)")
 _TOKENISED_SENTENCE_END = re.compile(r"(?<=[.!?]) (?=[^.!?)\"'])")
 
@@ -19,7 +22,7 @@ def _names(header: str) -> list[str]:
     return [name.strip() for name in header.removeprefix("@").split(";")]
 
 
-def read_line(line: str, aspect: str) -> Text:
+def read_line(line: str, aspect: str, has_statements: bool = False) -> MarkedText:
     """A line of a written file, in the section of `aspect`."""
     sign, body = line[0], line[2:].replace("\\n", "\n")
     parts = _TAG.split(body)[1:] if sign == "*" else [sign, aspect, body]
@@ -36,31 +39,34 @@ def read_line(line: str, aspect: str) -> Text:
             absent.append(names.strip())
         elif part_sign != "~":
             aspects = tuple(OVERALL if name == "none" else name for name in _names(names))
-            place = (start, len(text.rstrip()))
-            remarks.append(Remark(aspects, _LABELS[part_sign], place, tuple(terms), tuple(phrases)))
+            place, kind = (start, len(text.rstrip())), KINDS.get(part_sign) if has_statements else None
+            marks = tuple(terms), tuple(phrases)
+            remarks.append(Remark(aspects, LABELS[part_sign], place, *marks, kind, general=aspects == (OVERALL,)))
     text = text.rstrip()
-    return Text(text, tuple(remarks), tuple(absent), ((0, len(text)),) if sign == "~" else (), complete=True)
+    unmarked = ((0, len(text)),) if sign == "~" else ()
+    return MarkedText(text, tuple(remarks), tuple(absent), unmarked, complete=True, has_statements=has_statements)
 
 
-def written() -> Iterator[Domain]:
-    for path in sorted((FOLDER / "written").glob("*.txt")):
+def written(source: str = "written") -> Iterator[Domain]:
+    """The files of `written/` or `contrasts/`. Only in the second is each part of a line a statement."""
+    for path in sorted((FOLDER / source).glob("*.txt")):
         aspects, texts, aspect = {}, [], ""
         for line in path.read_text(encoding="utf-8").splitlines():
             if not line.startswith("@"):
-                texts.append(read_line(line, aspect))
+                texts.append(read_line(line, aspect, source == "contrasts"))
             elif (aspect := _names(line)[0]) not in ("none", "mixed"):
                 aspects[aspect] = _names(line)
-        yield Domain("written", path.stem, aspects, texts)
+        yield Domain(source, path.stem, aspects, texts)
 
 
-def _named_review(tokenised: str, cells: list[str]) -> Text:
+def _named_review(tokenised: str, cells: list[str]) -> MarkedText:
     text, remarks = "", []
     for sentence, cell in zip(_TOKENISED_SENTENCE_END.split(tokenised), cells, strict=True):
         start = len(text)
         text += detokenize(sentence.split())[0] + " "
         for verdict in [] if cell == "." else cell.split(", "):
-            remarks.append(Remark((verdict[1:] or OVERALL,), _LABELS[verdict[0]], (start, len(text) - 1)))
-    return Text(text.rstrip(), tuple(remarks), unmarked=((0, len(text)),), complete=True)
+            remarks.append(Remark((verdict[1:] or OVERALL,), LABELS[verdict[0]], (start, len(text) - 1)))
+    return MarkedText(text.rstrip(), tuple(remarks), unmarked=((0, len(text)),), complete=True)
 
 
 def named(fetch: Fetch) -> Iterator[Domain]:
@@ -73,3 +79,31 @@ def named(fetch: Fetch) -> Iterator[Domain]:
                 number, _, cells = line.partition(" ")
                 texts.append(_named_review(reviews[int(number)], cells.split(" | ")))
         yield Domain("named", path.stem, aspects, texts)
+
+
+def _statement(sign: str, place: Range, terms: Any, phrases: Any, keys: list[str], name: str, gist: str) -> Remark:
+    general, marks = len(sign) == 2, (tuple(map(tuple, terms)), tuple(map(tuple, phrases)))
+    aspects = (OVERALL,) if general else tuple(keys)
+    return Remark(aspects, LABELS[sign[0]], (place[0], place[1]), *marks, KINDS.get(sign[0]), general, name, gist)
+
+
+def labelled(pools: Mapping[str, list[str]]) -> Iterator[Domain]:
+    """The model-labelled real reviews. Their texts come from `pools`."""
+    for path in sorted((FOLDER / "labelled").glob("*.jsonl")):
+        aspects, *reviews = map(json.loads, path.read_text(encoding="utf-8").splitlines())
+        by_hash = {text_hash(text): text for text in pools[path.stem]}
+        texts = [
+            MarkedText(
+                by_hash[key],
+                tuple(_statement(*statement) for statement in statements),
+                tuple(absent),
+                complete=True,
+                has_statements=True,
+            )
+            for key, absent, statements in reviews
+        ]
+        yield Domain("labelled", path.stem, aspects, texts)
+
+
+def survey_lines(name: str) -> list[str]:
+    return (FOLDER / "surveys" / f"{name}.txt").read_text(encoding="utf-8").splitlines()

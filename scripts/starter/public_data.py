@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 from modeling_heat.data.corpora import DataDir, load_corpus
-from modeling_heat.data.examples import Example, Opinion, Span
+from modeling_heat.data.examples import Example, LabelledOpinion
+from modeling_heat.data.marked import MarkedText, remark_of
 
-from .texts import OVERALL, Domain, Range, Remark, Text, is_name
+from .domains import OVERALL, Domain, is_name
 
 # These are training data: no list of names is consulted when the model runs.
 _PRICE = "price; cost; value for money; value; prices"
@@ -61,28 +62,18 @@ def _aspects(names: dict[str, str]) -> dict[str, list[str]]:
     return {key: value.split("; ") for key, value in names.items()}
 
 
-def _ranges(spans: list[Span] | None) -> tuple[Range, ...]:
-    return tuple((span["start"], span["end"]) for span in spans or [])
-
-
 def _text(
-    example: Example, aspects_of: Callable[[Opinion], list[str]], absent: list[str], marked: bool = False
-) -> Text:
-    whole, remarks = (0, len(example["text"])), []
-    for opinion in example["opinions"]:
-        terms, phrases = (
-            _ranges([opinion["span"]] if opinion["span"] else opinion["terms"]),
-            _ranges(opinion["evidence"]),
-        )
-        place = next(iter(phrases + terms), whole)
-        remarks.append(Remark(tuple(aspects_of(opinion)), opinion["label"], place, terms, phrases))
+    example: Example, aspects_of: Callable[[LabelledOpinion], list[str]], absent: list[str], marked: bool = False
+) -> MarkedText:
+    text, whole = example["text"], (0, len(example["text"]))
+    remarks = [remark_of(opinion, text)._replace(aspects=tuple(aspects_of(opinion))) for opinion in example["opinions"]]
     present = {aspect for remark in remarks for aspect in remark.aspects}
     absent = [aspect for aspect in absent if not {aspect, _OVERLAPPING.get(aspect)} & present]
-    return Text(example["text"], tuple(remarks), tuple(absent), () if marked else (whole,))
+    return MarkedText(text, tuple(remarks), tuple(absent), () if marked else (whole,))
 
 
 def _restaurants(source: str, data_dir: DataDir) -> Domain:
-    def aspects_of(opinion: Opinion) -> list[str]:
+    def aspects_of(opinion: LabelledOpinion) -> list[str]:
         return [_MERGED.get(opinion["aspect"], opinion["aspect"])]
 
     texts = [
@@ -93,7 +84,7 @@ def _restaurants(source: str, data_dir: DataDir) -> Domain:
 
 
 def _roast(kind: str, data_dir: DataDir) -> Domain:
-    def aspects_of(opinion: Opinion) -> list[str]:
+    def aspects_of(opinion: LabelledOpinion) -> list[str]:
         category = opinion["aspect"]
         parts = (_ROAST_ALIASES.get(part, part) for part in (category, *category.split("#")))
         return [OVERALL] if category in _ROAST_SUBJECTS else [part for part in parts if part in _ROAST[kind]]

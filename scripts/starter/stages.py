@@ -1,0 +1,74 @@
+"""The stages that build the starter: what each starts from, what it learns from, and its settings."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from modeling_heat.training.recipe import Recipe
+
+_HEAD = {
+    "hidden_size": 32,
+    "aspect_attention": "matched",
+    "location_mask": "sharp",
+    "detects_mentions": True,
+    "tags_terms": True,
+    "extracts_opinions": True,
+    "reads_context": True,
+    "statement_size": 192,
+    "max_passage_tokens": 128,
+    "initializer_range": None,
+    "mention_threshold": 0.4,
+}
+_OBJECTIVE = {"aspect_loss_weight": 0.2, "l2_weight": 0.0, "sentiment_loss": "cross_entropy"}
+_TRAINING = {
+    "per_device_train_batch_size": 4,  # groups of texts, each from one domain
+    "learning_rate": 1e-3,
+    "adam_beta2": 0.98,
+    "weight_decay": 0.01,
+    "warmup_steps": 0.05,
+    "bf16": "auto",
+    "seed": 0,
+    "train_sampling_strategy": "sequential",  # the groups are drawn at random already
+    "eval_strategy": "no",
+    "save_strategy": "steps",
+    "save_steps": 250,
+    "logging_strategy": "steps",
+    "logging_steps": 50,
+    "disable_tqdm": True,
+}
+TEACHER = Recipe(
+    "teacher",
+    encoder="sentence-transformers/all-mpnet-base-v2",
+    encoder_learning_rate=8e-5,
+    frozen_layers=6,
+    model=_HEAD,
+    objective=_OBJECTIVE,
+    training=_TRAINING,
+)
+STUDENT = TEACHER.updated(
+    name="starter", encoder="sentence-transformers/all-MiniLM-L6-v2", encoder_learning_rate=1.2e-4, frozen_layers=0
+)
+
+# Each source's share of the groups that are drawn.
+_SMALL_CORPORA = {"roast": 1.5, "cebab": 3, "pros-cons": 3, "mams": 2, "mams-terms": 2, "liu": 1, "tsa-md": 1}
+_TEACHER_SHARES = {"labelled": 50, "contrasts": 15, "written": 17, "named": 8, "dmaste": 4, "cebab": 2, "mams": 2}
+_LABELS = {"labelled": 44, "contrasts": 15, "written": 13, "named": 5, "dmaste": 14, **_SMALL_CORPORA}
+
+
+class Stage(NamedTuple):
+    name: str
+    start: str | None  # the stage whose model it goes on from
+    recipe: Recipe
+    shares: Mapping[str, float]
+
+
+def _stage(name: str, start: str | None, recipe: Recipe, shares: Mapping[str, float], **training: Any) -> Stage:
+    return Stage(name, start, recipe.updated(training=training), shares)
+
+
+_STEADY = {"lr_scheduler_type": "constant_with_warmup"}
+TEACHER_STAGES = (_stage("teacher", None, TEACHER, _TEACHER_SHARES, max_steps=1100, per_device_train_batch_size=2),)
+STUDENT_STAGES = (
+    _stage("student-1", None, STUDENT, _LABELS, max_steps=1000, **_STEADY),
+    _stage("student-2", "student-1", STUDENT, _LABELS, max_steps=2000, **_STEADY),
+    _stage("student-3", "student-2", STUDENT, {**_LABELS, "scored": 55}, max_steps=3000),
+)
