@@ -1,53 +1,16 @@
 """What a user asks of `analyze`, checked before any file is read."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..errors import HeatError, InputTypeError
+from ..errors import HeatError
 from ..inference.names import Aspect, aspect_key
 from ..inference.questions import read_aspects
 from ..storage.folders import ModelName
-from ..tables.table import Layout
-
-FileName = str | os.PathLike[str]
-STANDARD_INPUT = "-"
-
-
-@dataclass(frozen=True, kw_only=True)
-class Input(Layout):
-    """A file of reviews, and what its columns hold.
-
-    Attributes:
-        input_file: A table of any kind that is read, or `-` for standard input.
-        text_column: One name or several. By default, the column that clearly holds the reviews.
-        id_column: Shown with each review in the report. By default one that is named like an id; "none" for none.
-        group_by, date_column, rating_column: For the findings on where, on what changed and on what costs stars.
-        date_format: As for `strptime`, where the dates do not show whether the day comes first.
-    """
-
-    input_file: FileName
-    text_column: str | Sequence[str] | None = None
-    id_column: str | None = None
-    group_by: str | None = None
-    date_column: str | None = None
-    date_format: str | None = None
-    rating_column: str | None = None
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if not isinstance(self.input_file, str | os.PathLike):
-            raise InputTypeError(
-                f"The input is a {type(self.input_file).__name__}. Give a file's name, or use `analyze_frame`."
-            )
-        if self.date_format and not self.date_column:
-            raise HeatError("--date_format describes a column of dates. Give --date_column too.")
-
-    @property
-    def path(self) -> Path | None:
-        return None if os.fspath(self.input_file) == STANDARD_INPUT else Path(self.input_file).expanduser()
+from .inputs import FileName as FileName
+from .inputs import Input as Input
 
 
 @dataclass(frozen=True, kw_only=True)

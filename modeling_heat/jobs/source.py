@@ -9,11 +9,11 @@ from ..tables.cells import as_text, is_blank, preview
 from ..tables.columns import describe_texts, id_column, text_columns
 from ..tables.dates import DateReader
 from ..tables.ratings import RatingReader
+from ..tables.readable import text_of
 from ..tables.reading import read_table
 from ..tables.repair import Repaired
 from ..tables.snapshot import Snapshot
-from .judging import text_of
-from .request import Input
+from .inputs import Input
 
 MAX_GROUPS = 10_000
 BLANK_GROUP = "(blank)"
@@ -22,7 +22,7 @@ BLANK_GROUP = "(blank)"
 class Source:
     """Opening it reads the whole file, so that every mistake is named before a model is loaded."""
 
-    def __init__(self, given: Input) -> None:
+    def __init__(self, given: Input, favour: Any = None) -> None:
         snapshot = Snapshot.of_file(given.path) if given.path else Snapshot("standard input", sys.stdin.buffer)
         self.table = table = read_table(snapshot, given)
         if next(table.rows(), None) is None:

@@ -6,8 +6,6 @@ from collections.abc import Iterable
 from datetime import date, time
 from typing import Any
 
-from ..inference.names import encodable
-
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"\s*[+-]?(\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?%?\s*")
 _NUMBER_OR_DATE = re.compile(r"[+-]?\d[\d.,/: T+-]*(Z|[AP]M)?( ?(UTC|GMT|[A-Z]{1,2}[SD]?T)[\d:+-]*)?", re.IGNORECASE)
@@ -37,7 +35,8 @@ def as_text(cell: Any) -> str:
     """The cell as a string that can be encoded. JSON can hold half of an emoji, which cannot."""
     if isinstance(cell, list | dict):
         cell = json.dumps(cell, ensure_ascii=False, default=str)
-    return "" if cell is None else encodable(str(cell))
+    text = "" if cell is None else str(cell)
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def guarded(cell: Any) -> str:
@@ -58,6 +57,11 @@ def name_key(name: str) -> str:
 def unused_name(name: str, taken: Iterable[str]) -> str:
     names = set(taken)
     return next(new for new in (name, *(f"{name}_{n}" for n in range(2, len(names) + 3))) if new not in names)
+
+
+def counted(count: int, singular: str, plural: str | None = None) -> str:
+    """For a message: "1 row", "1,200 rows"."""
+    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
 
 
 def preview(cell: Any, length: int = 70) -> str:
