@@ -1,33 +1,30 @@
-"""`discover`: the aspects that some reviews speak of, under names that a person would use."""
+"""`discover`: the aspects that some reviews speak of. An aspect is a family of themes, under a name that fits them."""
 
-import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from random import Random
+from collections.abc import Iterable
 from typing import Any, TypedDict
 
 import numpy as np
 
-from ..errors import HeatError, InputTypeError
-from ..hub.loading import Predictor
+from ..errors import HeatError
+from ..hub.loading import statement_reader
 from ..inference.names import Aspect
-from ..inference.predictor import BasePredictor, SentenceScores
+from ..inference.predictor import BasePredictor
 from ..inference.questions import MAX_ASPECTS
-from ..inference.results import Opinion
-from .candidates import Candidate, as_name, key_of, list_candidates
+from ..inference.remembering import remembering
+from .candidates import candidate_names, spelling_key, terms_of
+from .grouping import groups
+from .sampling import Reservoir
+from .texts import checked_reviews
+from .theme_index import origin_of, unit
 
 SAMPLE_REVIEWS, SAMPLE_CHARACTERS, REVIEW_CHARACTERS = 2500, 400_000, 3000
-HINTS, EXAMPLES = 4, 3
-_LEAST_SHARE = 0.01  # of the reviews, that an aspect must add to those already found
-_WITHOUT_OPINION = 0.3  # the weight of a sentence that holds none
-_SURE = 0.5  # the mention score from which a sentence counts for a candidate
-_SAME = 0.55  # the overlap of their sentences from which two names are one aspect
-_EXPLAINED = 0.85  # how much of a sentence is used up by an aspect that it surely speaks of
-_LIKE_PRODUCT = 0.35  # the overlap from which a name that is no known aspect is another for the product
-_SPELLED, _SPELLED_LISTED = 0.3, 0.08  # of its sentences, that must spell a name; or one that is a known aspect
-_WIDELY_USED = 10  # domains of the catalogue; the model knows such a name too well to overstretch it
-_NEW = 0.42  # the share of an aspect that must be unexplained
-_FUNCTION_WORDS = 30  # a file's commonest words, with which a hint neither starts nor ends
+HINTS, EXAMPLES = 3, 3
+_LEAST_SHARE = 0.01  # of the reviews: the statements that an aspect must add to those already found
+_FITS = 0.5  # the mean mention score from which a name fits a theme
+_SPELLED = 0.7  # how much better it fits if all of the theme's statements use it as their term
+_SAME = 0.55  # the overlap of their statements from which two names are one aspect
+_NEW = 0.45  # the share of a name's statements that no chosen aspect may cover yet
 
 
 class Discovered(TypedDict):
@@ -43,141 +40,102 @@ def discover(texts: Iterable[str | None], count: int = 15, model: Any = None) ->
     Args:
         texts: The reviews. Missing ones are passed over, and of many a fixed random sample is read.
         count: At most this many; fewer, or none, where the reviews hold no more.
-        model: A folder or a Hub id, a `Predictor` or a pipeline. It must extract opinions, as the starter does.
+        model: A folder or a Hub id, a `Predictor` or a pipeline. If it reads no statements, the starter reads them.
     """
     if isinstance(count, bool) or not isinstance(count, int | np.integer) or not 1 <= count <= MAX_ASPECTS:
         raise HeatError(f"count is {count!r}; expected a whole number from 1 to {MAX_ASPECTS}.")
-    predictor = (
-        model if isinstance(model, BasePredictor) else getattr(model, "predictor", None) or Predictor.load(model)
-    )
-    if not predictor.settings.extracts_opinions:
-        raise HeatError("This model cannot extract opinions, which discovery needs. Use the starter, or name aspects.")
-    if not (reviews := _sample(texts)):
-        return []
-    survey = _Survey(predictor, reviews)
-    aspects = [Aspect(survey.candidates[index].name, survey.hints(index)) for index in survey.choose(count)]
-    return _described(predictor, reviews, aspects) if aspects else []
-
-
-def _sample(texts: Any) -> list[str]:
-    """A seeded reservoir, so that memory stays flat however many reviews there are."""
-    if isinstance(texts, str | bytes | Mapping) or hasattr(texts, "columns") or not isinstance(texts, Iterable):
-        raise InputTypeError(f"texts is a {type(texts).__name__}. Give a list of reviews, or a table's text column.")
-    random, seen = Random(0), 0
-    kept: list[str] = []
-    for position, text in enumerate(texts):
-        is_missing = text is None or type(text).__name__ == "NAType" or (isinstance(text, float) and math.isnan(text))
-        if not (is_missing or isinstance(text, str)):
-            raise InputTypeError(f"Text {position} is a {type(text).__name__} ({str(text)[:40]}); expected a string.")
-        if not is_missing and text.strip():
-            seen += 1
-            if (place := len(kept) if seen <= SAMPLE_REVIEWS else random.randrange(seen)) < SAMPLE_REVIEWS:
-                kept[place : place + 1] = [text[:REVIEW_CHARACTERS]]
-    random.shuffle(kept)
-    return kept[: int(np.searchsorted(np.cumsum([len(text) for text in kept]), SAMPLE_CHARACTERS, "right"))]
+    sample = Reservoir[dict[str, str]](SAMPLE_REVIEWS, SAMPLE_CHARACTERS)
+    for review in checked_reviews(texts):
+        if text := review["text"][:REVIEW_CHARACTERS].rstrip():
+            sample.add({**review, "text": text}, len(text))
+    survey = _Survey(remembering(statement_reader(model)), sample.items())
+    return survey.described(survey.choose(count)) if survey.statements else []
 
 
 class _Survey:
-    """Which candidate names each sentence of the reviews speaks of."""
+    """The specific statements of some reviews, their themes, and how well each candidate name fits them."""
 
-    def __init__(self, predictor: BasePredictor, reviews: list[str]) -> None:
-        self.least = max(2, round(_LEAST_SHARE * len(reviews)))
-        opinions = predictor.extract(reviews)
-        self.candidates = list_candidates(reviews, opinions, least=max(2, round(len(reviews) / 300)))
-        found = predictor.sentence_scores(reviews, [Aspect(candidate.name) for candidate in self.candidates])
-        self.owner, self.opinions, self.scores = found.owner, _by_sentence(opinions, found), found.scores
-        self.weights = np.array([1 if own else _WITHOUT_OPINION for own in self.opinions], np.float32)
-        words = Counter(word for review in reviews for word in set(key_of(review)))
-        terms = {word for candidate in self.candidates for word in candidate.key}
-        self.function_words = {word for word, _ in words.most_common(_FUNCTION_WORDS)} - terms
+    def __init__(self, reader: BasePredictor, reviews: list[dict[str, str]]) -> None:
+        self.reader, self.reviews, self.least = reader, reviews, max(2, round(_LEAST_SHARE * len(reviews)))
+        readings = reader.read_fully(reviews, [])
+        specific = [
+            (owner, statement, vector)
+            for owner, reading in enumerate(readings)
+            for statement, vector in zip(reading.statements, reading.vectors, strict=True)
+            if not statement["general"]
+        ]
+        self.statements = [statement for _, statement, _ in specific]
+        if not specific:
+            return
+        self.owner = np.array([owner for owner, _, _ in specific])
+        self.terms = [terms_of(statement, readings[owner]) for owner, statement, _ in specific]
+        self.names = candidate_names(readings, least=max(2, self.least // 3))
+        self.scores = self._ask([Aspect(name) for name in self.names])[0]  # (statements, names)
 
-    def _eligible(self, mentions: np.ndarray) -> np.ndarray:
-        """Not the product under any of its names, and not a name that the model applies far beyond its word."""
-        sizes = mentions.sum(0)
-        products = mentions[:, [candidate.is_product for candidate in self.candidates]]
-        shared = products.T @ mentions  # (products, candidates)
-        is_like_product = (2 * shared >= _LIKE_PRODUCT * (products.sum(0)[:, None] + sizes)).any(0)
+        vectors = np.array([vector for _, _, vector in specific])
+        self.vectors = unit(vectors - origin_of(vectors))
+        keys = np.array([spelling_key(name) for name in self.names])
+        spelled = np.array([np.isin(keys, list(map(spelling_key, terms))) for terms in self.terms])
+        self.fit = np.zeros_like(self.scores)  # of each name to the theme of each statement
+        for members in groups(self.vectors):
+            score = self.scores[members].mean(0)
+            self.fit[members] = (score >= _FITS) * score * (1 + _SPELLED * spelled[members].mean(0) ** 0.5)
 
-        def is_eligible(candidate: Candidate, size: float, is_like_product: bool) -> bool:
-            if candidate.is_product or (is_like_product and candidate.uses < _WIDELY_USED):
-                return False
-            if candidate.is_general:
-                return candidate.spelled > 0 or size >= 3 * self.least
-            return candidate.uses >= _WIDELY_USED or candidate.spelled >= size * (
-                _SPELLED_LISTED if candidate.firsts > 1 else _SPELLED
-            )
-
-        return np.array(list(map(is_eligible, self.candidates, sizes, is_like_product)), bool)
+    def _ask(self, aspects: list[Aspect]) -> tuple[np.ndarray, np.ndarray]:
+        """The mention scores of each statement's sentence, and each aspect's share of the reviews."""
+        owner, bounds, scores = self.reader.sentence_scores(self.reviews, aspects)
+        starts = self.owner * REVIEW_CHARACTERS + [statement["start"] for statement in self.statements]
+        sentence = np.searchsorted(owner * REVIEW_CHARACTERS + bounds[:, 0], starts, "right") - 1
+        mentioned = np.zeros((len(self.reviews), len(aspects)), bool)
+        np.logical_or.at(mentioned, owner, scores >= self.reader.settings.mention_threshold)
+        return scores[sentence], mentioned.mean(0)
 
     def choose(self, count: int) -> list[int]:
-        """Greedily, the candidate that explains most of what is still unexplained, under its plainest name."""
-        scores = np.where(self.scores >= _SURE, self.scores, 0)  # (sentences, candidates)
-        mentions = (scores > 0).astype(np.float32)
-        sizes, totals = self.weights @ mentions, self.weights @ scores
-        plainness = np.array([candidate.plainness for candidate in self.candidates])
-
-        def overlaps(index: int) -> np.ndarray:
-            return 2 * ((self.weights * mentions[:, index]) @ mentions) / np.maximum(sizes + sizes[index], 1e-6)
-
-        is_open = self._eligible(mentions)
-        explained, chosen = np.zeros(len(scores), np.float32), list[int]()
+        """Again and again, the name that best fits the themes that have no good name yet."""
+        covers = (self.fit > 0).astype(np.float32)
+        sizes, is_open = covers.sum(0), np.ones(len(self.names), bool)
+        best_fit, chosen = np.zeros(len(covers), np.float32), list[int]()
         while len(chosen) < count:
-            gains = self.weights @ np.maximum(scores - explained[:, None], 0)
-            is_open &= (gains >= _NEW * totals) & (gains >= self.least * _SURE)
+            uncovered = (best_fit == 0) @ covers
+            is_open &= uncovered >= np.maximum(self.least, _NEW * sizes)
             if not is_open.any():
                 break
-            best = int(np.argmax(np.where(is_open, gains * (plainness + 1), -1)))
-            alike = is_open & (overlaps(best) >= _SAME)
-            fit = (self.weights * mentions[:, best]) @ scores
-            named = int(np.argmax(np.where(alike, (plainness + 1) * fit * overlaps(best), -1)))
-            chosen.append(named)
-            noun = self.candidates[named].key
-            is_open &= (overlaps(named) < _SAME) & [candidate.key != noun for candidate in self.candidates]
-            explained = np.maximum(explained, _EXPLAINED * scores[:, named])
+            gains = np.maximum(self.fit - best_fit[:, None], 0).sum(0)
+            chosen.append(name := int(np.argmax(np.where(is_open, gains, -1))))
+            is_open &= 2 * (covers[:, name] @ covers) < _SAME * (sizes + sizes[name])
+            best_fit = np.maximum(best_fit, self.fit[:, name])
         return chosen
 
-    def hints(self, index: int) -> tuple[str, ...]:
-        """The terms, and then the opinion phrases, that are common in the aspect's sentences and rare outside them."""
-        hints, known = [], set(self.candidates[index].key)
-        known |= {candidate.key[-1] for candidate in self.candidates if candidate.is_product}
-        for part in ("term", "opinion"):
-            inside, everywhere = Counter[str](), Counter[str]()
-            for opinions, score in zip(self.opinions, self.scores[:, index], strict=True):
-                spans = (opinion["term"] if part == "term" else opinion["opinion"] for opinion in opinions)
-                words = sorted({name for span in spans if span and (name := as_name(span["text"]))})
-                everywhere.update(words)
-                inside.update(words if score >= _SURE else ())
-            for hint, times in inside.most_common():
-                key = key_of(hint)
-                is_telling = (
-                    times >= max(2, 0.8 * (everywhere[hint] + 0.5)) and not {key[0], key[-1]} & self.function_words
-                )
-                if is_telling and not set(key) & known:
-                    hints.append(hint)
-                    known |= set(key)
+    def _hints(self, name: int, family: np.ndarray) -> tuple[str, ...]:
+        """The candidate names that the family's statements use as terms, and that hardly fit any others."""
+        inside = Counter(spelling_key(term) for row in np.flatnonzero(family) for term in self.terms[row])
+        covers = self.fit > 0
+        is_within = covers[family].sum(0) >= 0.8 * np.maximum(covers.sum(0), 1)
+        within = [other for other, holds in zip(self.names, is_within, strict=True) if holds]
+        hints, known = [], [spelling_key(self.names[name])]
+        for hint in sorted(within, key=lambda other: -inside[spelling_key(other)]):
+            key = spelling_key(hint)
+            if inside[key] >= 2 and not any(key in other or other in key for other in known):
+                hints.append(hint)
+                known.append(key)
         return tuple(hints[:HINTS])
 
-
-def _by_sentence(opinions: list[list[Opinion]], found: SentenceScores) -> list[list[Opinion]]:
-    return [
-        [opinion for opinion in opinions[owner] if start <= opinion["opinion"]["start"] < end]
-        for owner, (start, end) in zip(found.owner.tolist(), found.bounds.tolist(), strict=True)
-    ]
-
-
-def _described(predictor: BasePredictor, reviews: list[str], aspects: list[Aspect]) -> list[Discovered]:
-    """Each aspect's share and examples, asked as the analyst will ask it."""
-    owner, bounds, scores = predictor.sentence_scores(reviews, aspects)
-    lengths = bounds[:, 1] - bounds[:, 0]
-    described = []
-    for (name, hints), own in zip(aspects, scores.T, strict=True):
-        mentions = np.flatnonzero(own >= predictor.settings.mention_threshold)
-        is_readable = (lengths[mentions] >= 25) & (lengths[mentions] <= 160)
-        sentences = [reviews[owner[index]][slice(*bounds[index])] for index in mentions]
-        spells_name = np.array([set(key_of(name)) <= set(key_of(sentence)) for sentence in sentences], float)
-        order = np.argsort(-(own[mentions] + is_readable + spells_name), kind="stable")
-        examples = list(dict.fromkeys(sentences[index] for index in order))[:EXAMPLES]
-        if examples:
-            share = round(len(set(owner[mentions].tolist())) / len(reviews), 4)
-            described.append(Discovered(name=name, hints=list(hints), share=share, examples=examples))
-    return sorted(described, key=lambda aspect: -aspect["share"])
+    def described(self, chosen: list[int]) -> list[Discovered]:
+        """Each aspect's share and examples, asked as the analyst will ask it."""
+        if not chosen:
+            return []
+        fit = self.fit[:, chosen]
+        families = ((fit > 0) & (fit == fit.max(1, keepdims=True))).T
+        aspects = [Aspect(self.names[name], self._hints(name, own)) for name, own in zip(chosen, families, strict=True)]
+        scores, shares = self._ask(aspects)
+        is_readable = np.array([25 <= len(statement["text"]) <= 120 for statement in self.statements])
+        described = []
+        for (name, hints), family, own_scores, share in zip(aspects, families, scores.T, shares, strict=True):
+            rows = np.flatnonzero(family & (own_scores >= self.reader.settings.mention_threshold))
+            typical = self.vectors[rows] @ unit(self.vectors[rows].sum(0))
+            ranked = rows[np.argsort(-(own_scores[rows] + is_readable[rows] + typical), kind="stable")]
+            if examples := list(dict.fromkeys(self.statements[row]["text"] for row in ranked))[:EXAMPLES]:
+                described.append(
+                    Discovered(name=name, hints=list(hints), share=round(float(share), 4), examples=examples)
+                )
+        return sorted(described, key=lambda aspect: -aspect["share"])

@@ -9,13 +9,11 @@ import numpy as np
 from ..inference.backend import KINDS
 from ..inference.results import Statement
 from .sampling import Reservoir
-from .theme_index import JOINS, ThemeIndex, unit
+from .theme_index import JOINS, ThemeIndex, origin_of, unit
 
 SAMPLED_STATEMENTS = 6000  # of each kind. Average linkage needs memory in the square of this number.
 CUT = 0.55  # the mean cosine distance up to which two groups are one
 SAME = 0.8  # the cosine from which two groups' centres are one theme
-CENTRING = 0.5  # the share of the file's mean vector that is subtracted
-_FEW_STATEMENTS = 50  # with so few, the mean is more likely one theme than the product, and counts half
 _TITLE_CHARACTERS = (22, 80)  # a shorter statement is seldom clear alone, and a longer one seldom says one thing
 
 
@@ -45,8 +43,7 @@ class Grouping:
         """The `known` themes, and a new one for each group of at least `least` sampled reviews that is none of them."""
         samples = {kind: sample.items() for kind, sample in self.samples.items()}
         vectors = np.array([one.vector for sample in samples.values() for one in sample], np.float32).reshape(-1, width)
-        origin = CENTRING * vectors.sum(0) / (len(vectors) + _FEW_STATEMENTS)
-        index = copy.deepcopy(known) if known else ThemeIndex(origin)
+        index = copy.deepcopy(known) if known else ThemeIndex(origin_of(vectors))
         for kind, sample in samples.items():
             if sample:
                 _add_themes(index, kind, sample, least)
@@ -56,7 +53,7 @@ class Grouping:
 def _add_themes(index: ThemeIndex, kind: str, sample: list[_Sampled], least: int) -> None:
     centred, reviews = index.centred(np.array([one.vector for one in sample])), np.array([one.review for one in sample])
     new = []
-    for members in _groups(centred):
+    for members in groups(centred):
         centre = unit(centred[members].sum(0))
         if len(set(reviews[members])) >= least and index.nearest(kind, centre[None])[1][0] < SAME:
             new.append(index.add(kind, "", centre))
@@ -70,17 +67,17 @@ def _add_themes(index: ThemeIndex, kind: str, sample: list[_Sampled], least: int
             del index.themes[theme.id]
 
 
-def _groups(vectors: np.ndarray) -> Iterator[np.ndarray]:
+def groups(vectors: np.ndarray) -> Iterator[np.ndarray]:
     """The rows of each group, the largest group first."""
     from scipy.cluster.hierarchy import fcluster, linkage  # slow to import, and judging needs none
     from scipy.spatial.distance import squareform
 
-    groups = np.zeros(1, int)
+    labels = np.zeros(1, int)
     if len(vectors) > 1:
         distances = squareform(1 - vectors @ vectors.T, checks=False).clip(0)
-        groups = fcluster(linkage(distances, "average"), CUT, "distance")
-    for group in np.argsort(-np.bincount(groups), kind="stable")[: len(set(groups))]:
-        yield np.flatnonzero(groups == group)
+        labels = fcluster(linkage(distances, "average"), CUT, "distance")
+    for group in np.argsort(-np.bincount(labels), kind="stable")[: len(set(labels))]:
+        yield np.flatnonzero(labels == group)
 
 
 def _title(statements: list[Statement], cosines: np.ndarray) -> str:

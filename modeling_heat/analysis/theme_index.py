@@ -13,6 +13,8 @@ from ..inference.results import Statement
 
 FORMAT_VERSION = 1
 JOINS = 0.55  # the cosine with a theme's centre from which a statement belongs to it
+CENTRING = 0.5  # the share of the file's mean vector that is subtracted
+_FEW_STATEMENTS = 50  # with so few, the mean is more likely one theme than the product, and counts half
 
 
 @dataclass
@@ -28,9 +30,14 @@ def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
 
 
+def origin_of(vectors: np.ndarray) -> np.ndarray:
+    """What all of a product's statements share. Subtracting it leaves what tells them apart."""
+    return CENTRING * vectors.sum(0) / (len(vectors) + _FEW_STATEMENTS)
+
+
 @dataclass
 class ThemeIndex:
-    """`origin` is subtracted from each vector. It is what all of a product's statements share."""
+    """`origin` is subtracted from each vector before it is compared."""
 
     origin: np.ndarray
     themes: dict[int, KnownTheme] = field(default_factory=dict)

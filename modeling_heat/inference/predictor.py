@@ -85,10 +85,10 @@ class BasePredictor:
         """Verdicts, opinions, statements and the statements' vectors in one pass, as a `FullReading` for each text."""
         return self._each(inputs, aspects, options, lambda reading: reading, with_statements=True)
 
-    def sentence_scores(self, texts: list[str], aspects: list[Aspect]) -> SentenceScores:
-        """Detection alone, which is cheap for hundreds of aspects. It serves `discover`, and checks nothing."""
+    def sentence_scores(self, inputs: list[Any], aspects: list[Aspect]) -> SentenceScores:
+        """Detection alone, which is cheap for hundreds of aspects. It serves `discover`."""
         call, asked = Call(self, 1, None), Asked(aspects, {})
-        chunk = call.chunk([(text, asked) for text in texts])
+        chunk = call.chunk([read_item(item, position, asked) for position, item in enumerate(inputs)])
         sentences = chunk.passages.sentences
         scores = np.zeros((len(sentences.passage), len(aspects)), np.float32)
         for batch, _, mention in call.answers(chunk):
@@ -154,10 +154,10 @@ class Call:
             pending.append(item)
             characters += len(item[0])
             if len(pending) >= size or characters >= _CHUNK_CHARACTERS:
-                yield from self._read(pending)
+                yield from self.read(pending)
                 pending, characters, size = [], 0, min(2 * size, _CHUNK_TEXTS)
         if pending:
-            yield from self._read(pending)
+            yield from self.read(pending)
 
     def _embed(self, aspects: list[Aspect]) -> Any:
         if self.embedded is None or self.embedded[0] != aspects:
@@ -192,7 +192,7 @@ class Call:
                 logits = np.clip(outputs.mention_logits.astype(np.float64), -60, 60)
                 yield batch, outputs, np.where(is_span, 1, 1 / (1 + np.exp(-logits)))
 
-    def _read(self, items: list[tuple[str, Asked]]) -> Iterator[FullReading]:
+    def read(self, items: list[tuple[str, Asked]]) -> Iterator[FullReading]:
         chunk = self.chunk(items)
         passages, best, parts = chunk.passages, np.zeros(len(chunk.questions.aspect)), []
         wanted = Marks._fields * self.settings.extracts_opinions + _STATEMENT_OUTPUTS * self.with_statements

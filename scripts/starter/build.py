@@ -2,68 +2,110 @@
 
 import argparse
 import json
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 from safetensors.torch import save_file
 
-from modeling_heat import HeatModel, HeatTokenizer
-from modeling_heat.analysis.candidates import CATALOGUE
+from modeling_heat import HeatModel, HeatTokenizer, Predictor
+from modeling_heat.analysis.candidates import COMMON_ASPECTS
 from modeling_heat.exporting.companion import companion_graph
 from modeling_heat.hub.loading import STARTER_GRAPH
-from modeling_heat.inference.settings import ModelSettings
 from modeling_heat.storage.checkpoint import RUN_FILE, replacing_folder
 from modeling_heat.storage.folders import STARTER
 
-from . import batches, fitting
-from .batches import draw_batch
-from .catalogue import catalogue
-from .drawing import Mixture
-from .mixture import CREDITED, gather
-from .network import new_model
+from . import scored, stages
+from .aspect_names import common_aspects, names_to_score
+from .corpus import CREDITED, gather, is_validation
+from .domains import Domain
+from .drawing import Drawer, Source, Surveys
+from .held_out import HeldOut
+from .meanings import Meanings, add_vectors
+from .real_text import pools
+from .scoring import write_scores
+from .stages import Stage
+from .training import run_stage
 
-
-class Round(NamedTuple):
-    steps: int
-    horizon: int  # the step at which the learning rate would reach zero
-    contrast_weight: int
-
-
-ENCODER, SEED = "sentence-transformers/all-MiniLM-L6-v2", 0
-ROUNDS = (Round(2000, 2000, 0), Round(1757, 4000, 0), Round(900, 900, 14))
-METHOD = (
-    "Of those, {written:,} are model-written and model-labelled sentences, and {named:,} are reviews from DMASTE whose "
-    "aspects are model-labelled. The others have their corpus's own labels. None is from SemEval."
+_SCORED_CHARACTERS = range(40, 700)
+_METHOD = (
+    "Of those, {written:,} are model-written and model-labelled, {labelled:,} are real reviews that are "
+    "model-labelled, and {scored:,} are real reviews that a teacher network scored. The others have their corpus's "
+    "own labels. None is from SemEval."
 )
 
 
-def describe(mixture: Mixture, encoder: str, steps: int) -> dict[str, Any]:
-    """The record that is kept with the model, and that its card is written from."""
-    return {
-        "dataset": "openly licensed reviews and model-written sentences",
-        "corpora": CREDITED,
-        "own_data": False,
-        "texts": {"train": mixture.sizes.total(), "validation": 0, "test": 0},
-        "recipe": "starter",
-        "base_models": [encoder],
-        "adapted_from": None,
-        "settings": {
-            "max_steps": steps,
-            "per_device_train_batch_size": batches.DOMAINS * batches.TEXTS,
-            "learning_rate": fitting.HEAD_RATE,
-            "encoder_learning_rate": fitting.ENCODER_RATE,
-            "warmup_steps": fitting.WARM_UP,
-            "seed": SEED,
-        },
-        "method": METHOD.format_map(mixture.sizes),
-    }
+class Build:
+    """The data, and the steps that make a starter from it. A step whose result is there already is skipped."""
+
+    def __init__(
+        self,
+        domains: list[Domain],
+        reviews: Mapping[str, list[str]],
+        held_out: HeldOut,
+        work_dir: Path,
+        scores: Path = scored.FOLDER,
+    ) -> None:
+        self.domains, self.reviews, self.held_out = domains, reviews, held_out
+        self.work_dir, self.scores = work_dir, scores
+        work_dir.mkdir(parents=True, exist_ok=True)
+
+    def sources(self) -> list[Source]:
+        surveys = Surveys(self.held_out)
+        drawers = [Drawer(domain, self.held_out, surveys) for domain in self.domains]
+        return [*drawers, *scored.read_scores(self.reviews, self.scores)]
+
+    def train(self, stage: Stage) -> None:
+        if (self.work_dir / stage.name / "model.safetensors").is_file():
+            return
+        axes = None
+        if stage.learns_vectors:
+            meanings = Meanings(str(stage.recipe.encoder), self.work_dir / "meanings.safetensors")
+            axes = add_vectors(self.domains, meanings, stage.recipe.model["statement_size"])
+        run_stage(stage, self.sources(), axes, self.work_dir)
+
+    def score(self, pool: str, count: int, teachers: Sequence[Stage]) -> None:
+        """Have the teachers read `count` of the pool's reviews that have no labels."""
+        if (file := self.scores / f"{pool}.parquet").is_file():
+            return
+        for teacher in teachers:
+            self.train(teacher)
+        labelled = {text.text for domain in self.domains if domain.source == "labelled" for text in domain.texts}
+        texts = [text for text in dict.fromkeys(self.reviews[pool]) if len(text) in _SCORED_CHARACTERS]
+        Random(0).shuffle(texts)
+        texts = [text for text in texts[: 2 * count] if not (text in labelled or is_validation(text))]
+        alike = [domain for domain in self.domains if domain.name in stages.NAMES_FROM[pool]]
+        models = [Predictor.load(self.work_dir / teacher.name) for teacher in teachers]
+        write_scores(models, [text for text in texts if text not in self.held_out][:count], names_to_score(alike), file)
+
+    def record(self, student: Sequence[Stage]) -> dict[str, Any]:
+        """What is kept with the model, and what its card is written from."""
+        sizes, recipe = Counter[str](), student[-1].recipe
+        for source in self.sources():
+            sizes[source.source] += source.size
+        counts = {"written": sizes["written"] + sizes["contrasts"], "labelled": sizes["labelled"] + sizes["named"]}
+        settings = {name: recipe.training[name] for name in ("learning_rate", "warmup_steps", "weight_decay", "seed")}
+        steps = sum(stage.recipe.training["max_steps"] for stage in student)
+        return {
+            "dataset": "openly licensed reviews and model-written sentences",
+            "corpora": CREDITED,
+            "own_data": False,
+            "texts": {"train": sizes.total(), "validation": 0, "test": 0},
+            "recipe": "starter",
+            "base_models": [recipe.encoder],
+            "adapted_from": None,
+            "settings": {"max_steps": steps, "encoder_learning_rate": recipe.encoder_learning_rate, **settings},
+            "method": _METHOD.format(**counts, scored=sizes["scored"]),
+        }
 
 
-def store(model: HeatModel, tokenizer: HeatTokenizer, record: dict[str, Any], destination: Path) -> None:
-    """Without code, and with fp16 weights. The config still says to run in fp32."""
+def store(trained: Path, record: dict[str, Any], destination: Path) -> None:
+    """Without code, with fp16 weights and with the int8 graph. The config still says to run in fp32."""
+    model, tokenizer = HeatModel.from_pretrained(trained), HeatTokenizer.from_pretrained(trained)
+    model.config.mention_threshold = stages.MENTION_THRESHOLD
     with replacing_folder(destination) as folder:
         model.config.architectures, model.config.dtype = [type(model).__name__], torch.float32
         model.config.save_pretrained(folder)
@@ -76,42 +118,23 @@ def store(model: HeatModel, tokenizer: HeatTokenizer, record: dict[str, Any], de
         (folder / RUN_FILE).write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
 
 
-def build(
-    mixture: Mixture, work_dir: Path, destination: Path, encoder: str = ENCODER, rounds: Sequence[Round] = ROUNDS
-) -> None:
-    """Each round but the first ends halfway between where it began and where it got to, which travels better."""
-    torch.manual_seed(SEED)
-    random = Random(SEED)
-    model, tokenizer = new_model(encoder, [drawer.text(random).text for drawer in mixture.draw(256, random)])
-    torch.nn.Module.to(model, "cuda" if torch.cuda.is_available() else "cpu")
-    settings, names = ModelSettings.of(vars(model.config)), tokenizer.name_encoder()
-
-    def batch_of(step: int) -> batches.Batch:
-        return draw_batch(mixture, settings, names, Random(f"{SEED} {step}"))
-
-    work_dir.mkdir(parents=True, exist_ok=True)
-    states, done = [work_dir / f"round-{number}.safetensors" for number in range(len(rounds))], 0
-    for (steps, horizon, contrast_weight), state in zip(rounds, states, strict=True):
-        mixture.contrast_weight, start = contrast_weight, [value.detach().clone() for value in model.parameters()]
-        fitting.fit(model, range(done, done + steps), horizon, batch_of, state)
-        if done:
-            for value, earlier in zip(model.parameters(), start, strict=True):
-                value.data.lerp_(earlier, 0.5)
-        done += steps
-    store(model, tokenizer, describe(mixture, encoder, done), destination)
-    for state in states:
-        state.unlink()
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--work_dir", type=Path, default=Path("runs/starter"), help="holds an unfinished run")
+    parser.add_argument("--work_dir", type=Path, default=Path("runs/starter"), help="holds each finished stage")
     parser.add_argument("--output_dir", type=Path, default=STARTER, help="default: replace the bundled starter")
     parser.add_argument("--data_dir", help="the folder of corpora (default: $HEAT_DATA_DIR, else a download)")
     args = parser.parse_args()
-    build(Mixture(*gather(args.data_dir)), args.work_dir, args.output_dir)
+    held_out, reviews = HeldOut.collect(args.data_dir), pools(args.data_dir)
+    build = Build(gather(args.data_dir, reviews, held_out), reviews, held_out, args.work_dir)
+    *first_stages, last_stage = stages.STUDENT_STAGES
+    for stage in first_stages:
+        build.train(stage)
+    for pool, count in stages.SCORED_REVIEWS.items():
+        build.score(pool, count, [stages.TEACHER_STAGE, first_stages[-1]])
+    build.train(last_stage)
+    store(args.work_dir / last_stage.name, build.record(stages.STUDENT_STAGES), args.output_dir)
     if args.output_dir == STARTER:
-        CATALOGUE.write_text(catalogue(), encoding="utf-8")
+        COMMON_ASPECTS.write_text("\n".join(common_aspects(build.domains)) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

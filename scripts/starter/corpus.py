@@ -1,11 +1,13 @@
 """All the labelled data that the starter learns from, without the texts that it is measured on."""
 
+from collections.abc import Mapping
+
 from modeling_heat.data.corpora import DataDir, fetcher
 
 from . import own_data, public_data
 from .domains import Domain
 from .held_out import HeldOut
-from .real_text import pools, text_hash
+from .real_text import text_hash
 
 CREDITED = ["app-reviews", "banking", "cebab", "dmaste", "liu", "mams", "roast", "skytrax", "tsa-md", "written"]
 
@@ -15,8 +17,8 @@ def is_validation(text: str) -> bool:
     return int(text_hash(text), 16) % 32 == 0
 
 
-def gather(data_dir: DataDir, held_out: HeldOut) -> list[Domain]:
-    labelled = list(own_data.labelled(pools(data_dir)))
+def gather(data_dir: DataDir, reviews: Mapping[str, list[str]], held_out: HeldOut) -> list[Domain]:
+    labelled = list(own_data.labelled(reviews))
     validation = {text.text for domain in labelled for text in domain.texts if is_validation(text.text)}
     domains = [
         *own_data.written(),

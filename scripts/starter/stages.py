@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from modeling_heat.training.recipe import Recipe
 
+MENTION_THRESHOLD = 0.4
 _HEAD = {
     "hidden_size": 32,
     "aspect_attention": "matched",
@@ -16,7 +17,6 @@ _HEAD = {
     "statement_size": 192,
     "max_passage_tokens": 128,
     "initializer_range": None,
-    "mention_threshold": 0.4,
 }
 _OBJECTIVE = {"aspect_loss_weight": 0.2, "l2_weight": 0.0, "sentiment_loss": "cross_entropy"}
 _TRAINING = {
@@ -60,15 +60,29 @@ class Stage(NamedTuple):
     recipe: Recipe
     shares: Mapping[str, float]
 
+    @property
+    def learns_vectors(self) -> bool:
+        return self.recipe.name == STUDENT.name
+
 
 def _stage(name: str, start: str | None, recipe: Recipe, shares: Mapping[str, float], **training: Any) -> Stage:
     return Stage(name, start, recipe.updated(training=training), shares)
 
 
 _STEADY = {"lr_scheduler_type": "constant_with_warmup"}
-TEACHER_STAGES = (_stage("teacher", None, TEACHER, _TEACHER_SHARES, max_steps=1100, per_device_train_batch_size=2),)
+TEACHER_STAGE = _stage("teacher", None, TEACHER, _TEACHER_SHARES, max_steps=1100, per_device_train_batch_size=2)
 STUDENT_STAGES = (
     _stage("student-1", None, STUDENT, _LABELS, max_steps=1000, **_STEADY),
     _stage("student-2", "student-1", STUDENT, _LABELS, max_steps=2000, **_STEADY),
     _stage("student-3", "student-2", STUDENT, {**_LABELS, "scored": 55}, max_steps=3000),
 )
+
+SCORED_REVIEWS = {"goods": 8000, "apps": 7000, "restaurants": 1500, "lounges": 500, "banking": 800}
+# The domains whose aspect names the teacher is asked of each kind of review.
+NAMES_FROM = {
+    "goods": ("goods", "electronics", "fashion", "home"),
+    "apps": ("apps", "online-shop", "travel-booking-site", "food-delivery"),
+    "restaurants": ("restaurants", "restaurant", "cafe"),
+    "lounges": ("lounges", "hotels"),
+    "banking": ("apps", "banking-app", "credit-card", "money-transfer"),
+}

@@ -1,0 +1,90 @@
+"""The teacher's reading of unlabelled reviews, written to `scores/`. `README.md` gives the files' layout."""
+
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import torch
+
+from modeling_heat import Predictor
+from modeling_heat.inference.backend import KINDS, Outputs
+from modeling_heat.inference.batching import Batch
+from modeling_heat.inference.names import Aspect
+from modeling_heat.inference.predictor import Call
+from modeling_heat.inference.questions import Asked
+from modeling_heat.inference.results import FullReading
+from modeling_heat.inference.verdicts import Chunk
+from modeling_heat.training.run import has_fast_bf16
+
+from .real_text import text_hash
+
+LEVELS = 50  # probabilities are stored as whole numbers up to this
+_LOWEST_MENTION = 0.04  # a lower score is not stored, and counts as 0
+_CHUNK = 500
+
+
+class _RecordingCall(Call):
+    """Reads texts as the predictor does, and keeps every sentence's scores for every name."""
+
+    def answers(self, chunk: Chunk) -> Iterator[tuple[Batch, Outputs, np.ndarray]]:
+        sentences, names = chunk.passages.sentences, len(chunk.questions.aspects)
+        self.owner, self.bounds = chunk.passages.owner[sentences.passage], sentences.bounds
+        self.mentions = np.zeros((len(self.owner), names), np.float32)
+        self.verdicts = np.zeros((len(self.owner), names, len(self.settings.labels)), np.float32)
+        for batch, outputs, mention in super().answers(chunk):
+            self.mentions[batch.sentence, batch.question % names] = mention
+            self.verdicts[batch.sentence[outputs.kept], batch.question[outputs.kept] % names] = outputs.probabilities
+            yield batch, outputs, mention
+
+
+def _read(model: Predictor, texts: Sequence[str], names: list[str]) -> tuple[_RecordingCall, list[FullReading]]:
+    call = _RecordingCall(model, _LOWEST_MENTION, None, with_statements=True)
+    asked = Asked([Aspect(name) for name in names], {}, only_mentioned=True)
+    with torch.autocast("cpu", torch.bfloat16, enabled=has_fast_bf16()):
+        return call, list(call.read([(text, asked) for text in texts]))
+
+
+def _rows(models: Sequence[Predictor], texts: Sequence[str], names: list[str]) -> Iterator[dict[str, Any]]:
+    """The models' mean scores, with the last model's spans. The models must divide a text into the same sentences."""
+    calls, readings = zip(*(_read(model, texts, names) for model in models), strict=True)
+    mentions, verdicts = np.mean([call.mentions for call in calls], 0), np.sum([call.verdicts for call in calls], 0)
+    verdicts /= verdicts.sum(-1, keepdims=True).clip(1e-6)
+    labels = models[0].settings.labels
+    for owner, (text, reading) in enumerate(zip(texts, readings[-1], strict=True)):
+        own = calls[0].owner == owner
+        sentence, name = np.nonzero(mentions[own] >= _LOWEST_MENTION)
+        yield {
+            "text": text_hash(text),
+            "sentences": calls[0].bounds[own].tolist(),
+            "sentence": sentence.tolist(),
+            "name": name.tolist(),
+            "mention": _levels(mentions[own][sentence, name]),
+            "negative": _levels(verdicts[own][sentence, name, labels.index("negative")]),
+            "neutral": _levels(verdicts[own][sentence, name, labels.index("neutral")]),
+            "statements": [
+                [one["start"], one["end"], KINDS.index(one["kind"]), int(one["general"])] for one in reading.statements
+            ],
+            "opinions": [
+                [
+                    labels.index(one["label"]),
+                    *(at for span in (one["opinion"], one["term"]) if span for at in (span["start"], span["end"])),
+                ]
+                for one in reading.opinions
+            ],
+        }
+
+
+def _levels(probabilities: np.ndarray) -> list[int]:
+    return np.rint(probabilities * LEVELS).astype(int).tolist()
+
+
+def write_scores(models: Sequence[Predictor], texts: Sequence[str], names: list[str], file: Path) -> None:
+    rows = [row for start in range(0, len(texts), _CHUNK) for row in _rows(models, texts[start:][:_CHUNK], names)]
+    table = pa.Table.from_pylist(rows).replace_schema_metadata({"names": json.dumps(names)})
+    file.parent.mkdir(exist_ok=True)
+    pq.write_table(table, unfinished := file.with_suffix(".part"), compression="zstd", compression_level=12)
+    unfinished.replace(file)
