@@ -4,10 +4,13 @@ import hashlib
 import json
 import os
 import sys
+from http.client import HTTPException
 from pathlib import Path
 from typing import Any
+from urllib.request import urlopen
 
 from ..errors import HeatError
+from ..storage.files import write_files
 
 
 def sources() -> dict[str, dict[str, Any]]:
@@ -32,24 +35,23 @@ def corpus_file(name: str, data_dir: str | os.PathLike[str] | None, notice: str)
 
 
 def _download(path: Path, source: dict[str, Any], notice: str, by_hand: str) -> None:
-    import pooch
     from huggingface_hub import constants
 
     if constants.HF_HUB_OFFLINE:
         raise HeatError(f"{path.name} is not in the cache, and HF_HUB_OFFLINE is set. {by_hand}.")
-    path.parent.mkdir(parents=True, exist_ok=True)
     licence = path.with_name("TERMS.txt")
     if not licence.exists():
         print(notice, file=sys.stderr)
-        licence.write_text(notice + "\n", encoding="utf-8")
+        write_files({licence: notice + "\n"}, overwrite=True)
     problems = []
     for url in source["urls"]:
         try:
-            pooch.retrieve(url, source["sha256"], path.name, path.parent, downloader=pooch.HTTPDownloader(timeout=30))
-        except OSError as error:
+            with urlopen(url, timeout=30) as response:
+                content = response.read()
+        except (OSError, HTTPException) as error:
             problems.append(str(error))
-        except ValueError:
-            problems.append("what arrived has the wrong checksum")
-        else:
-            return
+            continue
+        if hashlib.sha256(content).hexdigest() == source["sha256"]:
+            return write_files({path: content}, overwrite=True)  # another process may have downloaded it meanwhile
+        problems.append("what arrived has the wrong checksum")
     raise HeatError(f"Could not download {path.name} ({'; '.join(dict.fromkeys(problems))}). {by_hand}.")

@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from xml.etree.ElementTree import Element, ParseError
-
-from defusedxml import DefusedXmlException, ElementTree
+from xml.etree.ElementTree import Element, ParseError, fromstring
+from xml.parsers import expat
 
 from ..errors import HeatError
 from .examples import POLARITIES, CharacterRange, Example, LabelledOpinion, moved, opinion, pool_opinions, text_key
@@ -25,34 +24,43 @@ class Sentence:
 
 
 @dataclass
-class Review:
+class XmlReview:
     id: str
     sentences: list[Sentence]
     opinions: list[LabelledOpinion]  # given for the review as a whole
 
 
-def read_xml(path: Path) -> list[Review]:
-    """Every opinion as the file has it. A sentence outside any review is a review of its own."""
-    if path.stat().st_size > MAX_XML_BYTES:
-        raise HeatError(f"{path} is over the limit of {MAX_XML_BYTES // 10**6} MB for XML. Split it.")
+def _parse(path: Path) -> Element:
+    def refuse_entity(*_: object) -> None:  # a few nested ones can expand to gigabytes
+        raise HeatError(f"{path} declares XML entities, which are refused. Remove its <!DOCTYPE>.")
+
+    content, checker = path.read_bytes(), expat.ParserCreate()
+    checker.EntityDeclHandler = refuse_entity
     try:
-        root = ElementTree.parse(path).getroot()
-    except (ParseError, LookupError) as error:
+        checker.Parse(content, True)
+        return fromstring(content)
+    except HeatError:
+        raise
+    except (expat.ExpatError, ParseError, LookupError) as error:
         raise HeatError(f"{path} is not well-formed XML ({error}). Mend it there, or get the file again.") from error
-    except DefusedXmlException as error:
-        raise HeatError(f"{path} declares XML entities, which are refused. Remove its <!DOCTYPE>.") from error
     except ValueError as error:
         raise HeatError(f"{path} cannot be read as XML ({error}). Save it as UTF-8.") from error
 
+
+def read_xml(path: Path) -> list[XmlReview]:
+    """Every opinion as the file has it. A sentence outside any review is a review of its own."""
+    if path.stat().st_size > MAX_XML_BYTES:
+        raise HeatError(f"{path} is over the limit of {MAX_XML_BYTES // 10**6} MB for XML. Split it.")
+    root = _parse(path)
     reviews = []
     for number, node in enumerate(root.iter("Review"), 1):
         name = node.get("rid") or f"review {number}"
         sentences = [_sentence(one, f"{name}:{index}", path) for index, one in enumerate(node.iter("sentence"))]
-        opinions = [_category(one, "", f"{path}, review {name}") for one in node.findall("Opinions/LabelledOpinion")]
-        reviews.append(Review(name, sentences, opinions))
+        opinions = [_category(one, "", f"{path}, review {name}") for one in node.findall("Opinions/Opinion")]
+        reviews.append(XmlReview(name, sentences, opinions))
     if not reviews:
         sentences = [_sentence(node, str(number), path) for number, node in enumerate(root.iter("sentence"), 1)]
-        reviews = [Review(text_key(sentence.text), [sentence], []) for sentence in sentences]
+        reviews = [XmlReview(text_key(sentence.text), [sentence], []) for sentence in sentences]
     if not any(review.sentences for review in reviews):
         raise HeatError(f"{path} has no <sentence> elements. Expected SemEval's <sentences> or <Reviews> format.")
     return reviews
@@ -67,7 +75,7 @@ def _sentence(node: Element, default_id: str, path: Path) -> Sentence:
     for term in node.iter("aspectTerm"):
         span = _span(term, "from", "to", text, where)
         terms.append(opinion(text[span["start"] : span["end"]], _polarity(term, where), span=span))
-    categories = [_category(one, text, where) for one in (*node.iter("aspectCategory"), *node.iter("LabelledOpinion"))]
+    categories = [_category(one, text, where) for one in (*node.iter("aspectCategory"), *node.iter("Opinion"))]
     pooled = node.find("Opinions") is None
     marks_terms = pooled and bool(terms or node.get("id"))  # MAMS has no ids, and keeps terms apart
     if marks_terms and len(categories) == 1:
@@ -120,7 +128,7 @@ def _oats_spans(node: Element, name: str, text: str) -> list[CharacterRange] | N
     return [CharacterRange(start=int(start), end=end)]
 
 
-def to_examples(reviews: Iterable[Review], level: str, subject: str | None) -> list[Example]:
+def to_examples(reviews: Iterable[XmlReview], level: str, subject: str | None) -> list[Example]:
     """Examples at the `sentence`, `review` or `term` level; `absent` is left for `mark_absent`.
 
     With a `subject`, E#A labels become the paper's aspects: the attribute when the entity is the subject
@@ -132,7 +140,7 @@ def to_examples(reviews: Iterable[Review], level: str, subject: str | None) -> l
         names = [attribute if entity == subject and attribute else entity for entity, _, attribute in parts]
         return [{**one, "aspect": name} for one, name in zip(opinions, names, strict=True)] if subject else opinions
 
-    def whole(review: Review) -> Example:
+    def whole(review: XmlReview) -> Example:
         text, opinions = "", []
         for sentence in review.sentences:
             text += "\n" if text else ""
@@ -142,7 +150,7 @@ def to_examples(reviews: Iterable[Review], level: str, subject: str | None) -> l
         absent = [_EVERY_OTHER] if any(sentence.labelled for sentence in review.sentences) else []
         return Example(id=review.id, group=review.id, text=text, opinions=pooled, absent=absent)
 
-    def part(review: Review, sentence: Sentence) -> Example:
+    def part(review: XmlReview, sentence: Sentence) -> Example:
         example = Example(id=sentence.id, group=review.id, text=sentence.text, opinions=sentence.terms, absent=[])
         if level == "sentence":
             categories = sentence.categories

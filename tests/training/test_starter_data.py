@@ -8,6 +8,7 @@ from random import Random
 
 import pytest
 import torch
+from scripts.starter.catalogue import catalogue
 from scripts.starter.texts import Domain
 from transformers import AutoModel, BertTokenizer
 
@@ -20,7 +21,6 @@ from modeling_heat.model.losses import UNKNOWN
 from modeling_heat.storage.folders import STARTER
 from scripts.benchmarks.transfer_suite import DOMAINS
 from scripts.starter import augmentation, batches, build, fitting, mixture, packing
-from scripts.starter.catalogue import catalogue
 from scripts.starter.drawing import Drawer, Mixture
 from scripts.starter.own_data import read_line, written
 
@@ -61,7 +61,7 @@ def test_the_catalogue_is_that_of_the_written_sentences():
 @pytest.mark.slow
 def test_no_measured_text_is_in_the_training_data():
     """The held-out texts are gathered again here, SemEval's and OATS' straight from every file."""
-    from defusedxml import ElementTree
+    from xml.etree import ElementTree
 
     root = Path(os.environ["HEAT_DATA_DIR"])
     files = [*root.glob("semeval*/*"), *root.glob("oats/*"), *root.glob("mams*/[vt][ae]*.xml")]
