@@ -15,8 +15,9 @@ from ..tables.reading import open_text, read_table
 from ..tables.records import from_records
 from ..tables.snapshot import Snapshot
 from ..tables.table import Table
+from .annotations import Annotation, normal_label, term_spans
 from .examples import POLARITIES, Example, LabelledData, opinion, split_off, text_key
-from .layouts import LABEL_NAMES, MAX_LABELS, Statement, normal_label, read_statements, term_spans
+from .layouts import LABEL_NAMES, MAX_LABELS, read_annotations
 from .layouts import TableOptions as TableOptions
 from .semeval import read_examples
 from .tuples import read_tuples
@@ -24,10 +25,10 @@ from .tuples import read_tuples
 VALIDATION_SHARE = 0.15
 
 
-def _check_labels(statements: list[Statement], wanted: Sequence[str] | None) -> None:
-    counts = Counter(statement.label for statement in statements if statement.label)
+def _check_labels(annotations: list[Annotation], wanted: Sequence[str] | None) -> None:
+    counts = Counter(annotation.label for annotation in annotations if annotation.label)
     allowed = [normal_label(label) for label in wanted or ()]
-    first_places = {statement.label: statement.where for statement in reversed(statements) if statement.label}
+    first_places = {annotation.label: annotation.where for annotation in reversed(annotations) if annotation.label}
     for label, where in first_places.items():
         if allowed and label not in allowed:
             raise HeatError(
@@ -40,30 +41,30 @@ def _check_labels(statements: list[Statement], wanted: Sequence[str] | None) -> 
             raise HeatError(f"{where} has {label!r}. Correct it if it means {near[0]!r}, or list it in --labels.")
     if not allowed and len(counts) > MAX_LABELS:
         raise HeatError(
-            f"{statements[0].where}: {len(counts)} different labels, over the limit of {MAX_LABELS}. Merge some."
+            f"{annotations[0].where}: {len(counts)} different labels, over the limit of {MAX_LABELS}. Merge some."
         )
 
 
 def table_examples(table: Table, options: TableOptions) -> list[Example]:
     """One example for each distinct text."""
-    statements = read_statements(table, options)
-    _check_labels(statements, options.labels)
+    annotations = read_annotations(table, options)
+    _check_labels(annotations, options.labels)
     names: dict[str, str] = {}  # each aspect's first spelling
-    stated: dict[tuple[str, str, str], Statement] = {}  # by text, aspect and term
+    stated: dict[tuple[str, str, str], Annotation] = {}  # by text, aspect and term
     examples: dict[str, Example] = {}
-    for statement in statements:
-        text, label = statement.text, statement.label
-        blank = Example(id=statement.where, group=text_key(text), text=text, opinions=[], absent=[])
+    for annotation in annotations:
+        text, label = annotation.text, annotation.label
+        blank = Example(id=annotation.where, group=text_key(text), text=text, opinions=[], absent=[])
         example = examples.setdefault(text.strip(), blank)
-        if statement.aspect is None:
+        if annotation.aspect is None:
             continue
-        spelling = unicodedata.normalize("NFKC", statement.aspect).strip().lower()
+        spelling = unicodedata.normalize("NFKC", annotation.aspect).strip().lower()
         name = names.setdefault(aspect_key(spelling).removesuffix("."), spelling.removesuffix(".") or spelling)
-        terms = term_spans(statement._replace(text=example["text"])) if label else None
-        earlier = stated.setdefault((example["text"], name, str(terms)), statement)
+        terms = term_spans(annotation._replace(text=example["text"])) if label else None
+        earlier = stated.setdefault((example["text"], name, str(terms)), annotation)
         if earlier.label != label:
             raise HeatError(
-                f"{statement.where} says {label or 'none'} for {name!r}, but {earlier.where} says "
+                f"{annotation.where} says {label or 'none'} for {name!r}, but {earlier.where} says "
                 f"{earlier.label or 'none'} of the same text. Keep one of them, or give each its term."
             )
         same = [said for said in example["opinions"] if (said["aspect"], said["label"]) == (name, label)]
@@ -71,7 +72,7 @@ def table_examples(table: Table, options: TableOptions) -> list[Example]:
             example["absent"].append(name)
         elif not same:
             example["opinions"].append(opinion(name, label, terms=terms))
-        elif terms and earlier is statement:
+        elif terms and earlier is annotation:
             same[0]["terms"] = (same[0]["terms"] or []) + terms
     return _settled(list(examples.values()), list(names.values()), options)
 

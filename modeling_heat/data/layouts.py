@@ -2,12 +2,11 @@
 
 import ast
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..errors import HeatError
 from ..inference.names import aspect_key
@@ -16,14 +15,14 @@ from ..tables.cells import is_blank, name_key, preview, unguarded
 from ..tables.columns import describe_texts, text_columns
 from ..tables.notices import tell
 from ..tables.table import Layout, Row, Table
-from .examples import POLARITIES, CharacterRange
+from .annotations import Annotation, normal_label
+from .examples import POLARITIES
 
 MAX_LABELS = 20
 LABEL_NAMES = ("label", "polarity", "sentiment")
 _ASPECT_NAMES = ("aspect", "category", "aspect category", "topic", "span")
 _TERM_NAMES = ("term", "target", "aspect term")
 _RESULT_NAMES = ("row", "score", "terms", "evidence", "note")  # what `analyze` writes beside aspect and label
-_SPELLINGS = {"pos": "positive", "neg": "negative", "neu": "neutral", "neut": "neutral"}
 _NOT_MENTIONED = {"none", "n/a", "na", "null", "nan", "-", "not mentioned", "absent"}
 
 
@@ -38,53 +37,13 @@ class TableOptions(Layout):
     absent_labels: Sequence[str] | None = None  # the table's own ways to say "not mentioned"
 
 
-class Statement(NamedTuple):
-    """Without an aspect, it only says that the text exists."""
-
-    where: str
-    text: str
-    aspect: str | None = None
-    label: str | None = None  # None: not mentioned
-    term: str | None = None
-    ordinal: int | None = None  # which occurrence of the term, as SetFit counts
-
-
-def normal_label(cell: Any) -> str:
-    """`Positive`, `POS` and ` positive ` are all `positive`; 4.0 is `4`."""
-    words = unicodedata.normalize("NFKC", str(cell)).replace("−", "-").lower().split()
-    label = re.sub(r"^(-?\d+)\.0+$", r"\1", " ".join(words))
-    return _SPELLINGS.get(label, label)
-
-
-def term_spans(statement: Statement) -> list[CharacterRange] | None:
-    """Where the statement's term is: nowhere for NULL, and None if it has no term."""
-    term, text = statement.term, statement.text
-    if term is None:
-        return None
-    if term == "NULL":
-        return []
-    exact, word = re.escape(term), rf"(?<!\w){re.escape(term)}(?!\w)"
-    if statement.ordinal is not None and (starts := [match.start() for match in re.finditer(f"(?={exact})", text)]):
-        if statement.ordinal >= len(starts):
-            raise HeatError(
-                f"{statement.where}: the ordinal is {statement.ordinal}, but {term!r} occurs {len(starts)} times. "
-                "Count from 0, in exactly this letter case, and within longer words too."
-            )
-        return [CharacterRange(start=starts[statement.ordinal], end=starts[statement.ordinal] + len(term))]
-    for pattern in (word, f"(?i){word}", f"(?i){exact}"):
-        if matches := list(re.finditer(pattern, text)):
-            match = matches[min(statement.ordinal or 0, len(matches) - 1)]
-            return [CharacterRange(start=match.start(), end=match.end())]
-    raise HeatError(f"{statement.where}: the row's term {term!r} is not in its text. Correct it, or leave it empty.")
-
-
-def read_statements(table: Table, options: TableOptions) -> list[Statement]:
+def read_annotations(table: Table, options: TableOptions) -> list[Annotation]:
     """All that the table says. What was understood of it is shown first."""
     guarded = table.rows
     table = replace(table, rows=lambda: ((number, list(map(unguarded, cells))) for number, cells in guarded()))
     reader = _Reader(_with_lists_spread(table, options), options)
     try:
-        return list(reader.statements())
+        return list(reader.annotations())
     finally:
         tell(f"Reading {table.name}", [*reader.table.guesses, *reader.guesses])
         for warning in table.warnings:
@@ -147,7 +106,7 @@ class _Reader:
             self.absent.remove("-")  # beside a plus, it is a minus
         self.absent |= set(map(normal_label, options.absent_labels or ()))
 
-    def statements(self) -> Iterator[Statement]:
+    def annotations(self) -> Iterator[Annotation]:
         table, named = self.table, self.options.aspects or ()
         aspect_column, label_column = table.find(*_ASPECT_NAMES), table.find(*LABEL_NAMES)
         if aspect_column is None and label_column is not None:
@@ -188,7 +147,7 @@ class _Reader:
             )
         return text
 
-    def _verdict(self, row: Row, text_column: int, aspect_column: int, label_column: int) -> Statement | None:
+    def _verdict(self, row: Row, text_column: int, aspect_column: int, label_column: int) -> Annotation | None:
         """What a row of a long table says, but for its term."""
         number, cells = row
         aspect, label, where = cells[aspect_column], cells[label_column], self._where(number, label_column)
@@ -198,28 +157,28 @@ class _Reader:
             if self._label(label):
                 empty = self.table.columns[aspect_column]
                 raise HeatError(f"{where} has a label, but {empty!r} is empty. Name the aspect.")
-            return Statement(where, text)
+            return Annotation(where, text)
         if is_blank(label):
             raise HeatError(f"{where} is empty. Give a label for {aspect!r}, or 'none' if it is not mentioned.")
-        return Statement(where, text, str(aspect), self._label(label))
+        return Annotation(where, text, str(aspect), self._label(label))
 
-    def _long(self, aspect_column: int, label_column: int) -> Iterator[Statement]:
+    def _long(self, aspect_column: int, label_column: int) -> Iterator[Annotation]:
         table = self.table
         term_column, ordinal_column = table.find(*_TERM_NAMES), table.find("ordinal")
         if table.find("span") == aspect_column:  # SetFit's layout, in which the aspect is a term
             term_column = aspect_column
         text_column = self._text_column([aspect_column, label_column, term_column])
         for number, cells in table.rows():
-            if statement := self._verdict((number, cells), text_column, aspect_column, label_column):
+            if annotation := self._verdict((number, cells), text_column, aspect_column, label_column):
                 term, ordinal = (None if column is None else cells[column] for column in (term_column, ordinal_column))
                 if not is_blank(ordinal) and not normal_label(ordinal).isdecimal():
                     raise HeatError(f"{table.name}, row {number}, has the ordinal {preview(ordinal)}. Count from 0.")
-                yield statement._replace(
+                yield annotation._replace(
                     term=None if is_blank(term) else str(term).strip(),
                     ordinal=None if is_blank(ordinal) else int(normal_label(ordinal)),
                 )
 
-    def _results(self, aspect_column: int, label_column: int) -> Iterator[Statement]:
+    def _results(self, aspect_column: int, label_column: int) -> Iterator[Annotation]:
         """`analyze`'s output. Its terms are the model's guesses, which an analyst does not correct with the labels."""
         table = self.table
         ours = {name: table.columns.index(name) for name in (*_RESULT_NAMES, "text_column") if name in table.columns}
@@ -289,16 +248,16 @@ class _Reader:
             self.guesses.append(f"Columns not taken as aspects: {', '.join(unused)}. --aspects chooses others.")
         return chosen
 
-    def _wide(self) -> Iterator[Statement]:
+    def _wide(self) -> Iterator[Annotation]:
         text_column = self._text_column([self.table.find(name) for name in self.options.aspects or ()])
         columns, all_labelled = self._aspect_columns(text_column), True
         for number, cells in self.table.rows():
             stated = [column for column in columns if not is_blank(cells[column])]
             if (text := self._text(number, cells, text_column, bool(stated))) is not None:
                 all_labelled = all_labelled and all(self._label(cells[column]) for column in columns)
-                yield Statement(f"{self.table.name}, row {number}", text)
+                yield Annotation(f"{self.table.name}, row {number}", text)
                 for column in stated:
                     aspect = self.table.columns[column]
-                    yield Statement(self._where(number, column), text, aspect, self._label(cells[column]))
+                    yield Annotation(self._where(number, column), text, aspect, self._label(cells[column]))
         if all_labelled and len(columns) > 1:
             self.guesses.append("Every text has every aspect. If a label means not mentioned, give --absent_label.")

@@ -9,8 +9,8 @@ from ..errors import HeatError
 from ..inference.names import aspect_key
 from ..tables.notices import tell
 from ..tables.text import Text
+from .annotations import normal_label
 from .examples import POLARITIES, CharacterRange, Example, LabelledOpinion, opinion, text_key
-from .layouts import normal_label
 
 _ASTE = re.compile(r"(?P<text>.*?)####\s*(?P<triples>\[.*?\])\s*(####.*)?")
 _RANGE = r"(-?\d+),(-?\d+)"

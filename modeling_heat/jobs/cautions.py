@@ -2,21 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Any
 
 from ..analysis.review import Review
 from ..hub.record import licence_notice
-
-if TYPE_CHECKING:
-    from ..hub.loading import Predictor
+from ..tables.cells import counted
+from ..tables.language import foreign_share
+from ..tables.repair import Repaired
 
 _FOREIGN_SHARE = 0.2
 _UNCOVERED_SHARE = 0.4
 
 
-def model_warnings(predictor: "Predictor", texts: Sequence[str]) -> list[str]:
+def model_warnings(predictor: Any, texts: Sequence[str]) -> list[str]:
+    """`predictor` is a loaded `Predictor`, and `texts` a sample of the reviews."""
     settings, warnings = predictor.settings, []
-    if settings.language and (share := foreign_share(texts, settings.language)) >= _FOREIGN_SHARE:
+    as_judged = (Repaired(text).text for text in texts)
+    if settings.language and (share := foreign_share(as_judged, settings.language)) >= _FOREIGN_SHARE:
         warnings.append(
             f"About {share:.0%} of the reviews do not look like the model's language ({settings.language}). "
             "Its verdicts on those are not reliable."
@@ -26,25 +28,6 @@ def model_warnings(predictor: "Predictor", texts: Sequence[str]) -> list[str]:
     if licence := licence_notice(predictor.folder):
         warnings.append(licence)
     return warnings
-
-
-def foreign_share(texts: Sequence[str], language: str) -> float:
-    """The share in another language, of the texts that are long enough to tell."""
-    import pycld2
-
-    def code(tag: str) -> str:
-        return tag.replace("_", "-").partition("-")[0].lower()
-
-    if code(language) not in {code(tag) for _, tag in pycld2.LANGUAGES}:
-        return 0.0
-    found = []
-    for text in texts:
-        letters = "".join(character if character.isprintable() else " " for character in text)  # it refuses others
-        other_script = 2 * sum(ord(character) > 0x36F and character.isalpha() for character in text) > len(text)
-        _, _, ((_, tag, _, _), *_) = pycld2.detect(letters, isPlainText=True, bestEffort=other_script)
-        if tag != "un":
-            found.append(code(tag))
-    return sum(tag != code(language) for tag in found) / max(1, len(found))
 
 
 @dataclass
@@ -67,9 +50,9 @@ class Fit:
 
     def warnings(self) -> list[str]:
         if self.stray_opinions > _UNCOVERED_SHARE * self.opinions:
-            miss = f"{self.stray_opinions:,} of {self.opinions:,} opinions of a named thing fall under none of them"
+            miss = f"they miss {self.stray_opinions:,} of {counted(self.opinions, 'opinion')} about a named thing"
         elif self.silent_reviews > _UNCOVERED_SHARE * self.reviews:
-            miss = f"{self.silent_reviews:,} of {self.reviews:,} reviews mention none of them"
+            miss = f"none of them comes up in {self.silent_reviews:,} of {counted(self.reviews, 'review')}"
         else:
             return []
         return [f"The model's own aspects fit these reviews badly: {miss}. Use --discover to find the file's own."]

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import HeatError, InputTypeError
+from ..storage.files import FileName as FileName
 from ..tables.table import Layout
 
-FileName = str | os.PathLike[str]
 STANDARD_INPUT = "-"
 
 

@@ -1,18 +1,19 @@
-"""A file of reviews as it was understood: its texts, and each row's id, group, date and rating."""
+"""The user's files of reviews as one table: its texts, and each row's id, group, date and rating."""
 
-import sys
 from collections.abc import Iterator
 from typing import Any
 
 from ..errors import HeatError
-from ..tables.cells import as_text, is_blank, preview
+from ..tables.cells import as_text, counted, is_blank, preview
 from ..tables.columns import describe_texts, id_column, text_columns
-from ..tables.dates import DateReader
+from ..tables.days import Days, days_for_comparing
+from ..tables.joining import joined
 from ..tables.ratings import RatingReader
-from ..tables.readable import text_of
-from ..tables.reading import read_table
+from ..tables.readable import texts_in
+from ..tables.reading import read_tables
 from ..tables.repair import Repaired
-from ..tables.snapshot import Snapshot
+from ..tables.unique_rows import UniqueRows
+from ..tables.word_scales import Favour
 from .inputs import Input
 
 MAX_GROUPS = 10_000
@@ -20,29 +21,45 @@ BLANK_GROUP = "(blank)"
 
 
 class Source:
-    """Opening it reads the whole file, so that every mistake is named before a model is loaded."""
+    """Opening it reads all the files, so that every mistake is named before any review is judged.
 
-    def __init__(self, given: Input, favour: Any = None) -> None:
-        snapshot = Snapshot.of_file(given.path) if given.path else Snapshot("standard input", sys.stdin.buffer)
-        self.table = table = read_table(snapshot, given)
-        if next(table.rows(), None) is None:
-            raise HeatError(
-                f"{table.name} has a header and nothing below it. "
-                "Give a file with at least one text, or --header_row 0 if that row is one."
-            )
+    Args:
+        favour: Orders the answers of a rating scale in words, where the user has not.
+
+    Attributes:
+        table: The rows of all files, without repeated reviews, which `repeats` counts.
+        files: The name, the digest and the number of rows of each file, in the order of the rows.
+        file_column: With several files, the column that says which one a row is from.
+    """
+
+    def __init__(self, given: Input, favour: Favour | None = None) -> None:
+        parts = read_tables(given.paths, given)
+        self.table = table = parts[0] if len(parts) == 1 else joined(parts)
+        self.file_column = None if len(parts) == 1 else len(table.columns) - 1
         self.group_column, self.date_column, self.rating_column = (
             table.column(name) if name else None for name in (given.group_by, given.date_column, given.rating_column)
         )
         self.id_column = self._id_column(given.id_column)
-        self._texts = text_columns(table, given.text_column)
+        self._texts = text_columns(table, given.text_column, without=[self.file_column])
         self.text_columns = self._texts.chosen
-        self._count_rows()
+
+        day_of = None
+        if len(parts) > 1:
+            day_of = days_for_comparing(table, self.date_column, given.date_format, given.relative_to)
+        unique = UniqueRows(table, parts, self.text_columns, self.id_column, day_of)
+        self.table = table = unique.table
+        self.files, self.rows, self.repeats = unique.files, sum(file.rows for file in unique.files), unique.repeats
+        self.blank_rows, self._translated = unique.blank_rows, unique.translated
+
         self._groups = {} if self.group_column is None else self._spell_groups(self.group_column)
-        self._dates, self._ratings = None, None
+        self._days, self._ratings = None, None
         if self.date_column is not None:
-            self._dates = DateReader(table.cells(self.date_column), self._where(self.date_column), given.date_format)
-        if self.rating_column is not None:
-            self._ratings = RatingReader(table.cells(self.rating_column), self._where(self.rating_column))
+            self._days = Days(table, self.date_column, given.date_format, given.relative_to)
+        if (column := self.rating_column) is not None:
+            self._ratings = RatingReader(table.cells(column), table.where(column), given.rating_order, favour)
+        self.rating_unit = self._ratings.unit if self._ratings else "stars"
+        readers = [reader for reader in (self._days, self._ratings) if reader]
+        self.warnings = [*table.warnings, *(warning for reader in readers for warning in reader.warnings)]
 
     def name_of(self, column: int | None) -> str | None:
         return None if column is None else self.table.columns[column]
@@ -55,60 +72,42 @@ class Source:
         """Each guess, with the flag that overrules it."""
         advice = "To judge several columns, give --text_column for each."
         lines = [*self.table.guesses, *describe_texts(self.table, self._texts, advice)]
-        lines.append(f"First review: {preview(self._first_text)}")
+        lines.append(f"First review: {preview(next(self.texts(), ''))}")
+        if self._translated:
+            lines.append(
+                f"Translated by Google, and judged in one language only: {counted(self._translated, 'review')}."
+            )
         if self.id_column is not None:
             lines.append(f"Id: {self.name_of(self.id_column)!r} (--id_column).")
-        lines += [reader.described for reader in (self._dates, self._ratings) if reader]
-        return [*lines, f"Rows: {self.rows:,}."]
+        lines += [reader.described for reader in (self._days, self._ratings) if reader]
+        repeats = f", after leaving out {counted(self.repeats, 'repeat')}" if self.repeats else ""
+        return [*lines, f"Rows: {self.rows:,}{repeats}."]
 
     def texts(self) -> Iterator[str]:
         """Each review as one text, as the model is to read it."""
         for _, cells in self.table.rows():
-            parts = (text_of(cells[column]).text for column in self.text_columns)
-            if text := "\n".join(filter(None, parts)):
-                yield Repaired(text).text
+            if text := "\n".join(Repaired(text).text for text in texts_in(cells, self.text_columns)):
+                yield text
 
     def details(self, cells: list[Any]) -> dict[str, Any]:
         """The fields of a `Review` that come from the row's other columns."""
-        details: dict[str, Any] = {}
+        used = {*self.text_columns, self.id_column, self.group_column, self.date_column, self.rating_column}
+        others = (column for column, cell in enumerate(cells) if column not in used and not is_blank(cell))
+        details: dict[str, Any] = {"other_cells": {self.name_of(column): as_text(cells[column]) for column in others}}
         if self.id_column is not None and not is_blank(cells[self.id_column]):
             details["id"] = as_text(cells[self.id_column])
         if self.group_column is not None:
             details["group"] = self._groups[_group(cells[self.group_column]).casefold()]
-        if self._dates and self.date_column is not None:
-            details["day"] = self._dates(cells[self.date_column])
+        if self._days:
+            details["day"] = self._days(cells)
         if self._ratings and self.rating_column is not None:
             details["rating"] = self._ratings(cells[self.rating_column])
         return details
-
-    @property
-    def warnings(self) -> list[str]:
-        readers = (reader for reader in (self._dates, self._ratings) if reader)
-        return [*self.table.warnings, *(warning for reader in readers for warning in reader.warnings)]
-
-    def _where(self, column: int) -> str:
-        return f"{self.table.name}, column {self.name_of(column)!r},"
 
     def _id_column(self, name: str | None) -> int | None:
         if name is None:
             return id_column(self.table)
         return None if name == "none" else self.table.column(name)
-
-    def _count_rows(self) -> None:
-        self.rows, self._first_text = 0, ""
-        first = last = 0
-        for last, cells in self.table.rows():
-            self.rows += 1
-            first = first or last
-            if not self._first_text:
-                readable = [text_of(cells[column]) for column in self.text_columns]
-                self._first_text = next((cell.text for cell in readable if cell.text), "")
-        if not self._first_text:
-            raise HeatError(
-                f"No row of {self.table.name} can be judged: in {', '.join(map(repr, self.text_names))}, "
-                f"{readable[0].note}. Give --text_column with one of: {', '.join(self.table.columns)}."
-            )
-        self.blank_rows = max(0, last - first + 1 - self.rows - self.table.repeated_headers)
 
     def _spell_groups(self, column: int) -> dict[str, str]:
         """Each group's first spelling: "Harbour" and "harbour" are one."""

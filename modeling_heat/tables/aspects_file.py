@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..errors import HeatError
+from ..errors import HeatError, printable
 from ..inference.names import aspect_key
 from ..inference.questions import MAX_ASPECTS, read_aspects
 from .snapshot import Snapshot
@@ -45,11 +45,19 @@ def read_aspects_file(path: str | os.PathLike[str]) -> list[dict[str, Any]]:
     return list(aspects.values())
 
 
-def write_aspects_file(path: str | os.PathLike[str], found: Iterable[Mapping[str, Any]]) -> None:
-    """Write what `discover` found, with each aspect's share and examples as comments."""
+def aspects_file_text(found: Iterable[Mapping[str, Any]]) -> str:
+    """A file of what `discover` found, with each aspect's share and examples as comments."""
     blocks = [_HEAD]
     for aspect in found:
         line = ": ".join(filter(None, (aspect["name"], ", ".join(aspect["hints"]))))
         comments = [f"in {aspect['share']:.0%} of the reviews", *(f'"{text}"' for text in aspect["examples"])]
-        blocks.append("\n".join([line, *(f"#   {' '.join(comment.split())}" for comment in comments), ""]))
-    Path(path).expanduser().write_text("\n".join(blocks), encoding="utf-8", errors="replace")
+        blocks.append("\n".join([_one_line(line), *(f"#   {_one_line(comment)}" for comment in comments), ""]))
+    return "\n".join(blocks)
+
+
+def _one_line(text: str) -> str:
+    return " ".join(printable(text).split())
+
+
+def write_aspects_file(path: str | os.PathLike[str], found: Iterable[Mapping[str, Any]]) -> None:
+    Path(path).write_text(aspects_file_text(found), encoding="utf-8")

@@ -1,23 +1,20 @@
-"""CSV and its kin: which delimiter, and rows that no stray quotation mark has swallowed."""
+"""CSV, TSV and one review a line. A stray quotation mark never hides rows inside a cell."""
 
 import csv
-import io
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
 from ..errors import HeatError
 from .cells import is_code, is_figure
-from .columns import names_text
-from .headers import HEAD_ROWS, are_names, from_grid, is_common_name
+from .delimiters import DELIMITERS, NO_DELIMITER, find_delimiter, find_odd_header
+from .headers import from_grid
+from .names import names_text
 from .table import Layout, Row, Table
 from .text import MAX_LINE_CHARACTERS, Text
 
-_DELIMITERS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar"}
-_NO_DELIMITER = "\ud800"  # no decoded text holds it
-_SPELLED = {"tab": "\t", "\\t": "\t", "none": _NO_DELIMITER}
+_SPELLED = {"tab": "\t", "\\t": "\t", "none": NO_DELIMITER}
 _AS_TEXT = "If quotation marks are only text in this file, give --quoting none."
 
 
@@ -32,18 +29,25 @@ def read_text_table(text: Text, head: list[str], layout: Layout) -> Table:
     """A delimited table, or a file with one review a line. `head` is the first lines."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
     hint = re.fullmatch(r"sep=(.)\s*", head[0])  # Excel's own way to name the delimiter
-    delimiter = _SPELLED.get(layout.delimiter or "", layout.delimiter) or (hint[1] if hint else _delimiter(text, head))
-    if delimiter == _NO_DELIMITER and text.snapshot.suffix not in (".csv", ".tsv") and layout.quoting != "standard":
+    given = _SPELLED.get(layout.delimiter or "", layout.delimiter) or (hint and hint[1])
+    odd = None if layout.header_row == 0 else find_odd_header(head)
+    odd = odd if odd and given in (None, odd.row_delimiter) else None
+    delimiter = given or (odd.row_delimiter if odd else find_delimiter(head, text.snapshot.suffix))
+    if delimiter == NO_DELIMITER and text.snapshot.suffix not in (".csv", ".tsv") and layout.quoting != "standard":
         return _one_a_line(text, head, layout)
 
     def records() -> Iterator[_Record]:
-        lines = chain("\n", islice(text.lines(), 1, None)) if hint else text.lines()
+        lines: Iterable[str] = chain("\n", islice(text.lines(), 1, None)) if hint else text.lines()
+        if odd:
+            lines = (delimiter.join(odd.names) + "\n" if line == odd.line else line for line in lines)
         if layout.quoting == "none":
             return (_Record(number, [line], _split(line, delimiter)) for number, line in enumerate(lines, 1))
         return _records(text.name, lines, delimiter)
 
     table = from_grid(text.name, lambda: enumerate((record.cells for record in records()), 1), layout)
-    named = _DELIMITERS.get(delimiter, "none, so one column" if delimiter == _NO_DELIMITER else repr(delimiter))
+    named = DELIMITERS.get(delimiter, "none, so one column" if delimiter == NO_DELIMITER else repr(delimiter))
+    if odd:
+        named += f" in the rows, and {DELIMITERS[odd.delimiter]} in the header"
     table.guesses.insert(0, f"Delimiter: {named} (--delimiter).")
     if layout.quoting is None:
         _check_quoting(table, records(), delimiter)
@@ -59,50 +63,6 @@ def _one_a_line(text: Text, head: list[str], layout: Layout) -> Table:
     table.columns = table.columns if header_row else ["text"]
     table.guesses.insert(0, "Delimiter: none, so one review a line (--delimiter).")
     return table
-
-
-def _delimiter(text: Text, head: list[str]) -> str:
-    suffix = text.snapshot.suffix
-    delimiter = _most_regular(head, "\t" if suffix == ".txt" else _DELIMITERS)
-    if delimiter is None or (delimiter == "," and names_text(head[0]) and _commas_are_punctuation(head[1:])):
-        return _NO_DELIMITER
-    return delimiter if suffix in (".csv", ".tsv") or _has_header(head, delimiter) else _NO_DELIMITER
-
-
-def _most_regular(head: list[str], candidates: Iterable[str]) -> str | None:
-    """The delimiter that cuts most rows into the same number of cells. None for a single column.
-
-    `csv.Sniffer` is misled by prose, which is full of commas and apostrophes, and by a title row.
-    """
-    best, best_score = None, (0.0, 0)
-    for delimiter in candidates:
-        reader = csv.reader(io.StringIO("".join(head), newline=""), delimiter=delimiter, skipinitialspace=True)
-        rows = [row for row in islice(reader, HEAD_ROWS) if any(row) and not row[0].startswith("#")]
-        for header, row in enumerate(rows[:10]):
-            widths = Counter(map(len, rows[header:]))
-            commonest = max(widths, key=lambda width: (widths[width], width == len(row)))
-            is_header = any(map(names_text, row)) and are_names(row)
-            if len(row) > 1 and (len(row) == commonest or is_header):
-                prose = any(len(cell.split()) > 6 or cell.rstrip().endswith((".", "!")) for cell in row)
-                score = (widths[len(row)] / len(rows) - 0.5 * prose + 0.5 * is_header, len(row) * (delimiter != ","))
-                if score > best_score and (
-                    not prose or header == 0 or delimiter == "\t" or any(map(is_common_name, row))
-                ):
-                    best, best_score = delimiter, score
-                break
-    return best
-
-
-def _commas_are_punctuation(lines: list[str]) -> bool:
-    return not any(re.search(r",\S", line) or any(map(names_text, line.split(","))) for line in lines)
-
-
-def _has_header(head: list[str], delimiter: str) -> bool:
-    """Tells a table from lines of prose, in a file whose name does not."""
-    first = next((line for line in head if delimiter in line), "").rstrip().split(delimiter)
-    if any(map(names_text, first)):
-        return True
-    return are_names(first) and (delimiter == "\t" or not any(cell.startswith(" ") for cell in first))
 
 
 def _split(line: str, delimiter: str) -> list[str]:
@@ -132,7 +92,8 @@ def _records(name: str, lines: Iterable[str], delimiter: str) -> Iterator[_Recor
             if len(taken) > 1 or "expected after" not in str(error):
                 raise HeatError(
                     f"{name}, line {line}, opens a quotation mark that is not closed properly ({error}). "
-                    f'Close it, and double any " inside a cell. {_AS_TEXT}'
+                    'Close it, and double any " inside a cell.',
+                    flags=_AS_TEXT,
                 ) from error
             cells, is_literal = _split(taken[0], delimiter), True  # a cell that merely begins with a quotation
         yield _Record(line, list(taken), cells, is_literal)
@@ -147,19 +108,20 @@ def _check_quoting(table: Table, records: Iterable[_Record], delimiter: str) -> 
         if record.is_literal and any(record.cells[table.header_width :]):
             raise HeatError(
                 f"{table.name}, line {record.line}, has a quotation mark inside a quoted cell, so its cells cannot be "
-                f'told apart. Double any " inside a cell. {_AS_TEXT}'
+                'told apart. Double any " inside a cell.',
+                flags=_AS_TEXT,
             )
         if len(record.lines) > 1:
             spanning += 1
-            if delimiter != _NO_DELIMITER and _holds_rows(record, delimiter, table.header_width):
+            if delimiter != NO_DELIMITER and _holds_rows(record, delimiter, table.header_width):
                 suspects.append((record.line, record.line + len(record.lines) - 1))
     if suspects:
         first, last = suspects[0]
         doubt = (
             f"{table.name}, line {first}, opens a quotation mark that closes on line {last}, past what look like rows."
         )
-        if 10 * len(suspects) > spanning:  # else line breaks in cells are this file's habit
-            raise HeatError(f"{doubt} {_AS_TEXT} If those lines are one cell, give --quoting standard.")
+        if 10 * len(suspects) > spanning:  # otherwise this file often has line breaks in its cells
+            raise HeatError(doubt, flags=f"{_AS_TEXT} If those lines are one cell, give --quoting standard.")
         table.warnings.append(f"{doubt} They were read as one cell.")
     if spanning:
         table.guesses.append(f"Rows that run over several lines, within quotation marks: {spanning:,} (--quoting).")

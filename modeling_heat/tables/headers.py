@@ -7,11 +7,9 @@ from typing import Any
 
 from ..errors import HeatError
 from .cells import is_blank, is_code, is_figure, name_key, preview, unused_name, word_count
-from .columns import names_text
+from .names import HEAD_ROWS, are_names, is_common_name, names_text
 from .table import MAX_COLUMNS, Layout, Row, Rows, Table
 
-HEAD_ROWS = 200
-_COMMON_NAMES = {"id", "date", "timestamp", "rating", "score", "star", "name", "email", "title", "aspect", "label"}
 _SURVEY_MARK = re.compile(r'\{"ImportId":|Open-Ended Response$')  # Qualtrics and SurveyMonkey
 _MAX_QUESTION_ROWS = 3
 _FENCE = "```"  # around a table that was copied from Markdown
@@ -22,13 +20,17 @@ def from_grid(name: str, grid: Rows, layout: Layout) -> Table:
     filled = ((number, cells) for number, cells in grid() if number >= (layout.header_row or 0) and _width(cells))
     head = list(islice(filled, HEAD_ROWS))
     if layout.header_row and (not head or head[0][0] != layout.header_row):
-        raise HeatError(f"Row {layout.header_row} of {name} is blank or past its end. Give another --header_row.")
+        raise HeatError(
+            f"Row {layout.header_row} of {name} is blank or past its end.", flags="Give another --header_row."
+        )
     if not head:
         raise HeatError(f"{name} is empty. Give a file with at least one text.")
     index = _find_header(head) if layout.header_row is None else 0 if layout.header_row else None
     header_row, header = (0, []) if index is None else head[index]
     if layout.first_row is not None and layout.first_row <= header_row:
-        raise HeatError(f"The header of {name} is row {header_row}. Give a --first_row below it, or --header_row.")
+        raise HeatError(
+            f"The header of {name} is row {header_row}.", flags="Give a --first_row below it, or --header_row."
+        )
     questions = [] if index is None else _question_rows(header, head[index + 1 :])
     first_row = layout.first_row or max([header_row, *questions]) + 1
 
@@ -76,18 +78,6 @@ def from_grid(name: str, grid: Rows, layout: Layout) -> Table:
             "put that text in quotation marks."
         )
     return table
-
-
-def are_names(cells: list[Any]) -> bool:
-    """Whether none of them reads as a review."""
-    return not any(
-        word_count(text) > 6 and "?" not in text or text.endswith(("!", "。")) or re.search(r"\s\w+\.$", text)
-        for text in (str(cell).strip() for cell in cells if cell is not None)
-    )
-
-
-def is_common_name(cell: Any) -> bool:
-    return name_key(str(cell)) in _COMMON_NAMES
 
 
 def _width(cells: list[Any]) -> int:

@@ -1,20 +1,22 @@
-"""Reading a column of ratings as people export them: 4, "4.0 out of 5", "4/5", "★★★★☆", FOUR."""
+"""Reading a column of ratings as people export them: 4, "4.0 out of 5", "★★★★☆", FOUR, 40, "Very satisfied", "yes"."""
 
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import date
 from typing import Any, NamedTuple
 
 from ..errors import HeatError
 from .cells import is_blank, preview
+from .word_scales import Favour, WordScale, find_scale
 
 _NUMBER = r"\d{1,3}(?:[.,]\d+)?"
 _RATING = re.compile(rf"\D*?(?P<value>-?{_NUMBER})(?:(?P<percent> ?%)|[^\d-]*(?:/|[^\W\d] ) ?(?P<top>{_NUMBER}))?\D*")
 _WORDS = {word: value for value, word in enumerate(("one", "two", "three", "four", "five"), 1)}
 _STRAY_SHARE = 0.05  # fewer values than this beyond a scale are codes for "none", such as 99 or -1
+_EXPECTED = "Expected ratings such as 4, 4/5, '4.0 out of 5', or a few answers such as 'Very satisfied'."
 
 
 class _Rating(NamedTuple):
@@ -37,33 +39,54 @@ def _parse(text: str) -> _Rating | None:
 
 
 class RatingReader:
-    """Gives all ratings on one scale: the commonest that the cells state, or else the smallest that holds them."""
+    """Call it with a cell of the column. It gives all ratings on one scale.
 
-    def __init__(self, cells: Iterable[Any], where: str) -> None:
-        texts: Counter[str] = Counter()
-        for cell in cells:
-            if isinstance(cell, date):
-                raise HeatError(
-                    f"{where} holds the date {preview(cell)}. A spreadsheet makes one of a rating such as 4/5: "
-                    "export the file again, or choose another column."
-                )
-            if not is_blank(cell):
-                texts[str(cell).strip()] += 1
-            if len(texts) > 100_000:
-                break  # no rating has so many values
+    For numbers, that is the commonest scale that the cells state, or else the smallest that holds them.
+
+    Args:
+        where: The file and the column, for messages.
+        order: The answers of a scale in words, from worst to best.
+        favour: Without `order`, what judges such answers.
+    """
+
+    def __init__(
+        self, cells: Iterable[Any], where: str, order: Sequence[str] | None = None, favour: Favour | None = None
+    ) -> None:
+        texts = _counted_texts(cells, where)
+        self._words = WordScale(order) if order else None
+        if not order and 2 * sum(count for text, count in texts.items() if _parse(text)) <= texts.total():
+            self._words = find_scale([text for text in texts if not _parse(text)], where, favour)
         self._settle_scale(texts)
         unread = {text: count for text, count in texts.items() if self(text) is None}
         if 2 * sum(unread.values()) >= texts.total():
-            found = f"holds {preview(next(iter(unread)))}" if unread else "is empty"
-            raise HeatError(f"{where} {found}. Expected ratings such as 4, 4/5 or '4.0 out of 5'.")
-        example = next(text for text in texts if text not in unread)
-        self.described = f"Ratings: {preview(example)} is {self(example):g} of {self.top:g} (--rating_column)."
+            raise self._refusal(list(unread), where)
+
+        self.unit = "stars" if (self.bottom, self.top) == (0, 5) and not self._words else "points"
         self.warnings = []
+        if self._words:
+            self.described = f"Ratings: {self._words} (--rating_order)."
+        elif self.top == 1 and set(map(self, texts)) - {None} == {0, 1}:
+            self.described = "Ratings: only 0 and 1, read as no and yes (--rating_column)."
+        else:
+            example = next(text for text in texts if text not in unread)
+            self.described = f"Ratings: {preview(example)} is {self(example):g} of {self.top:g} (--rating_column)."
+        if self._words and self._words.is_guess:
+            self.warnings.append(f"The ratings are words, which the model put in this order: {self._words}.")
         if unread:
             self.warnings.append(
                 f"Reviews with no readable rating, such as {preview(next(iter(unread)))}, "
-                f"are left out of the stars: {sum(unread.values()):,}."
+                f"are left out of the {self.unit}: {sum(unread.values()):,}."
             )
+
+    def __call__(self, cell: Any) -> float | None:
+        if is_blank(cell):
+            return None
+        if self._words:
+            return self._words.value(str(cell))
+        if (rating := _parse(str(cell).strip())) is None:
+            return None
+        value = rating.value * self.top / (rating.top or self._bare_top)
+        return value if self.bottom <= value <= self.top else None
 
     def _settle_scale(self, texts: Counter[str]) -> None:
         stated: Counter[float] = Counter()
@@ -74,16 +97,49 @@ class RatingReader:
             elif rating:
                 bare[rating.value] += count
         stray = _STRAY_SHARE * texts.total()
+
+        def within(low: float, high: float) -> int:
+            return sum(count for value, count in bare.items() if low < value <= high)
+
+        tens = sum(bare[value] for value in range(0, 51, 5))  # 10 to 50, with 35 for three and a half stars
+        in_tens = within(10, 50) > stray and bare.total() - tens <= stray
         if stated.total() >= bare.total() and stated:
             self.top = stated.most_common(1)[0][0]
-        elif sum(count for value, count in bare.items() if 10 < value <= 100) > stray and len(bare) > 7:
+        elif in_tens:
+            self.top = 5.0
+        elif within(10, 100) > (stray if len(bare) > 7 else bare.total() / 2):
             self.top = 100.0
-        else:
-            self.top = 10.0 if sum(count for value, count in bare.items() if 5 < value <= 10) > stray else 5.0
+        elif within(5, 10) > stray:
+            self.top = 10.0
+        else:  # no and yes, or down and up, are not stars
+            is_narrow = bare.total() - within(-1.5, 1) <= stray and not within(1, 5) and within(-1.5, 0.99)
+            self.top = 1.0 if is_narrow else 5.0
+        self._bare_top = 10 * self.top if in_tens and self.top == 5 else self.top
         self.bottom = -self.top if sum(count for value, count in bare.items() if value < 0) > stray else 0.0
 
-    def __call__(self, cell: Any) -> float | None:
-        if is_blank(cell) or (rating := _parse(str(cell).strip())) is None:
-            return None
-        value = rating.value * self.top / (rating.top or self.top)
-        return value if self.bottom <= value <= self.top else None
+    def _refusal(self, unread: list[str], where: str) -> HeatError:
+        if not unread:
+            return HeatError(f"{where} is empty. {_EXPECTED}")
+        if self._words:
+            return HeatError(f"{where} holds {preview(unread[0])}, which is not on the scale {self._words}.")
+        if numbers := [rating.value for rating in map(_parse, unread) if rating]:
+            return HeatError(
+                f"{where} holds numbers from {min(numbers):g} to {max(numbers):g}, and their scale is not clear. "
+                "Expected a scale up to 5, 10 or 100, or stars in tens from 10 to 50."
+            )
+        return HeatError(f"{where} holds {preview(unread[0])}. {_EXPECTED}")
+
+
+def _counted_texts(cells: Iterable[Any], where: str) -> Counter[str]:
+    texts: Counter[str] = Counter()
+    for cell in cells:
+        if isinstance(cell, date):
+            raise HeatError(
+                f"{where} holds the date {preview(cell)}. A spreadsheet makes one of a rating such as 4/5: "
+                "export the file again, or choose another column."
+            )
+        if not is_blank(cell):
+            texts[str(cell).strip()] += 1
+        if len(texts) > 100_000:
+            break  # no rating has so many values
+    return texts

@@ -21,3 +21,8 @@ def text_of(cell: Any) -> Readable:
     if len(text := str(cell)) > MAX_CHARACTERS:
         return Readable("", f"the text is over {MAX_CHARACTERS:,} characters")
     return Readable(text)
+
+
+def texts_in(cells: list[Any], columns: list[int]) -> list[str]:
+    """A row's texts, without the cells that hold none."""
+    return [text for column in columns if (text := text_of(cells[column]).text)]

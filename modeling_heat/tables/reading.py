@@ -1,12 +1,15 @@
 """The one reader of users' tables, for training and for analysis. It streams, and leaves cells as they are."""
 
 import re
+import sys
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 
 from ..errors import HeatError
+from .cells import unused_name
 from .delimited import read_text_table
-from .headers import HEAD_ROWS
+from .names import HEAD_ROWS
 from .records import read_json, read_parquet
 from .snapshot import Snapshot
 from .table import Layout, Table
@@ -19,11 +22,27 @@ _MARKUP = re.compile(r"<(!doctype|\?xml|html|head|body|table|div|meta|style)\b|<
 
 
 def read_table(source: Path | Snapshot, layout: Layout | None = None) -> Table:
-    """Open a file of any kind that is read. Its content tells which, since names often mislead."""
+    """Open a file of any kind that is read. The kind is told from the content, since file names often mislead."""
     snapshot = (source if isinstance(source, Snapshot) else Snapshot.of_file(source)).unpacked()
     table = _read(snapshot, layout or Layout())
     table.digest = snapshot.digest
     return table
+
+
+def read_tables(paths: Sequence[Path | None], layout: Layout) -> list[Table]:
+    """A table for each file, with a name of its own and at least one row. None stands for standard input."""
+    tables: list[Table] = []
+    for path in paths:
+        table = read_table(path or Snapshot("standard input", sys.stdin.buffer), layout)
+        if next(table.rows(), None) is None:
+            raise HeatError(
+                f"{table.name} has a header and nothing below it. Give a file with at least one text.",
+                flags="If that row is a text, give --header_row 0.",
+            )
+        if path and table.name in (names := [earlier.name for earlier in tables]):
+            table.name = unused_name(f"{path.absolute().parent.name}/{path.name}", names)
+        tables.append(table)
+    return tables
 
 
 def open_text(snapshot: Snapshot, layout: Layout) -> Text | None:
@@ -39,7 +58,7 @@ def _read(snapshot: Snapshot, layout: Layout) -> Table:
     if snapshot.read_at(0, 4) in (ZIP, OLE):
         return read_workbook(snapshot, layout)
     if layout.sheet is not None:
-        raise HeatError(f"{name} is not a workbook, so it has no sheets. Leave out --sheet.")
+        raise HeatError(f"{name} is not a workbook, so it has no sheets.", flags="Leave out --sheet.")
     if text is None:
         layout.refuse(name, "Parquet", *_GRID_FLAGS)
         return read_parquet(snapshot)

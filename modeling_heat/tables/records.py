@@ -7,8 +7,7 @@ from typing import Any
 
 from ..errors import HeatError
 from .cells import is_code, unused_name, word_count
-from .columns import names_text
-from .headers import is_common_name
+from .names import is_common_name, names_text
 from .snapshot import Snapshot
 from .table import MAX_COLUMNS, Table
 from .text import Text

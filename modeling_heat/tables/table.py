@@ -16,7 +16,7 @@ Rows = Callable[[], Iterator[Row]]  # each call reads from the start
 
 @dataclass(frozen=True, kw_only=True)
 class Layout:
-    """Overrules the reader's guesses. Each field is a flag, and None leaves the matter to the reader."""
+    """How to read a file. Each field is a flag that overrules a guess; None lets the reader guess."""
 
     encoding: str | None = None
     sheet: str | None = None
@@ -32,13 +32,19 @@ class Layout:
         if self.quoting not in (None, *QUOTING):
             raise HeatError(f"Unknown quoting {self.quoting!r}. Choose {' or '.join(QUOTING)}.")
         if (self.header_row or 0) < 0 or (self.first_row is not None and self.first_row <= (self.header_row or 0)):
-            raise HeatError("Rows count from 1, and --first_row is below --header_row, which is 0 for no header.")
+            raise HeatError(
+                "Rows count from 1, and the first review is below the header.",
+                flags="Give a --first_row below --header_row, which is 0 for no header.",
+            )
 
     def refuse(self, name: str, kind: str, *flags: str) -> None:
         """Stop if a flag was given that has no meaning for this kind of file."""
         for flag in flags:
             if getattr(self, flag) is not None:
-                raise HeatError(f"{name} is {kind}, to which --{flag} does not apply. Leave it out.")
+                raise HeatError(
+                    f"{name} is {kind}, which has no {flag.replace('_', ' ')}.",
+                    flags=f"--{flag} does not apply: leave it out.",
+                )
 
 
 @dataclass
@@ -50,8 +56,8 @@ class Table:
     encoding: str | None = None  # of a text file
     digest: str = ""  # of the bytes that `rows` reads
     header_width: int = 0  # the columns that the header names; others come from longer rows
-    title_rows: int = 0  # filled rows above the header, which are passed over
-    repeated_headers: int = 0  # among the rows, as where exports were joined; passed over too
+    title_rows: int = 0  # filled rows above the header, which are skipped
+    repeated_headers: int = 0  # copies of the header among the rows, as in exports pasted together; skipped too
     guesses: list[str] = field(default_factory=list)  # what was understood, each with the flag that overrules it
     warnings: list[str] = field(default_factory=list)
 
@@ -71,6 +77,10 @@ class Table:
         if (index := self.find(name)) is None:
             raise HeatError(f"{self.name} has no column {name!r}. Choose one of: {', '.join(self.columns)}.")
         return index
+
+    def where(self, column: int) -> str:
+        """The start of a message about a column."""
+        return f"{self.name}, column {self.columns[column]!r},"
 
     def cells(self, column: int) -> Iterator[Any]:
         return (cells[column] for _, cells in self.rows())

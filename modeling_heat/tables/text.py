@@ -2,6 +2,7 @@
 
 import io
 import re
+import sys
 from collections.abc import Iterator
 
 from ..errors import HeatError
@@ -9,7 +10,9 @@ from .cells import preview
 from .snapshot import Snapshot
 
 MAX_LINE_CHARACTERS = 20_000_000
-# No other Latin code page: on a few accents, each is sometimes chosen for a Windows-1252 file.
+# chardet takes a file with many control codes for binary, but text from a terminal has these, as in its colours.
+_TERMINAL_CODES_AS_BLANKS = bytes.maketrans(b"\a\b\x0e\x0f\x1b", b" " * 5)
+# Other Latin code pages are left out: chardet sometimes chooses them for a Windows-1252 file with few accents.
 _CANDIDATES = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
     *("cp1252", "cp1251", "cp1253", "cp1255", "cp1256", "gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949"),
@@ -22,10 +25,10 @@ class Text:
         if encoding is None:
             import chardet
 
-            content = snapshot.read_at(0, snapshot.size)
+            content = snapshot.read_at(0, snapshot.size).translate(_TERMINAL_CODES_AS_BLANKS)
             encoding = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_CANDIDATES)["encoding"]
         if encoding is None:
-            raise HeatError(f"{self.name} is not text. Save it as xlsx or as UTF-8 CSV, or give --encoding.")
+            raise HeatError(f"{self.name} is not text. Save it as xlsx or as UTF-8 CSV.", flags="Or give --encoding.")
         try:
             "a".encode(encoding)
         except LookupError as error:
@@ -47,8 +50,8 @@ class Text:
                     yield line.removeprefix("\ufeff") if number == 1 else line
             except UnicodeError as error:
                 raise HeatError(
-                    f"{self.name}, line {number}, is not valid {self.encoding}. "
-                    "Save the file as UTF-8, or give --encoding."
+                    f"{self.name}, line {number}, is not valid {self.encoding}. Save the file as UTF-8.",
+                    flags="Or give --encoding.",
                 ) from error
 
     def described(self) -> str:
@@ -61,3 +64,11 @@ class Text:
                     "If that is garbled, give --encoding, such as mac_roman or cp1250."
                 )
         return f"Encoding: {self.encoding} (--encoding)."
+
+
+def piped_text(max_characters: int) -> str:
+    """Standard input, decoded as a file is and not by the system's code page."""
+    max_bytes = 4 * max_characters + 4  # no encoding takes more
+    if len(content := sys.stdin.buffer.read(max_bytes + 1)) > max_bytes:
+        raise HeatError(f"Standard input is over the limit of {max_characters:,} characters. Split it.")
+    return "".join(Text(Snapshot("Standard input", io.BytesIO(content)), None).lines())

@@ -7,7 +7,8 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from ..errors import HeatError
-from .headers import HEAD_ROWS, from_grid
+from .headers import from_grid
+from .names import HEAD_ROWS
 from .snapshot import MAX_UNPACKED_BYTES, Snapshot
 from .table import Layout, Row, Rows, Table
 
@@ -33,7 +34,7 @@ def read_workbook(snapshot: Snapshot, layout: Layout) -> Table:
         chosen = [sheet for sheet in sheets if sheet.title.casefold() == layout.sheet.casefold()]
     if len(chosen) != 1:
         titles = ", ".join(sheet.title for sheet in filled)
-        raise HeatError(f"{name} has the sheets {titles}. Give --sheet with one of them.")
+        raise HeatError(f"{name} has the sheets {titles}.", flags="Give --sheet with one of them.")
     table = from_grid(name, chosen[0].grid, layout)
     table.guesses.insert(0, f"Sheet: {chosen[0].title!r} (--sheet).")
     return table

@@ -15,7 +15,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from modeling_heat import HeatError
-from modeling_heat.jobs.request import Input
+from modeling_heat.jobs.inputs import Input
 from modeling_heat.jobs.source import Source
 from modeling_heat.tables.reading import read_table
 from modeling_heat.tables.table import Layout
