@@ -1,4 +1,4 @@
-"""A model's name to a ready predictor or pipeline, on any backend. Nothing here imports torch until it is needed."""
+"""Loading a model by name, as a predictor or a pipeline, on any backend. torch is imported only when it is needed."""
 
 import hashlib
 import os
@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..errors import CheckpointError, HeatError
-from ..inference.onnx_backend import OnnxBackend, read_parts
+from ..inference.onnx_backend import OnnxBackend, limit_torch_threads, read_parts
 from ..inference.predictor import BasePredictor
 from ..storage.checkpoint import ONNX_FILE, copy_record
 from ..storage.folders import BACKENDS, STARTER, ModelName, model_folder
@@ -31,6 +31,7 @@ class _Source(NamedTuple):
     backend: str
     device: str | None
     revision: str | None
+    threads: int | None = None
 
 
 class Predictor(BasePredictor):
@@ -48,12 +49,15 @@ class Predictor(BasePredictor):
         backend: str | None = None,
         device: "Device" = None,
         revision: str | None = None,
+        threads: int | None = None,
     ) -> "Predictor":
         """Load a model, with the arguments of `modeling_heat.load`.
 
         By default the starter runs as int8 on the CPU, an export as it was exported, and any other checkpoint
-        exactly, in PyTorch.
+        exactly, in PyTorch. `threads` is how many ONNX Runtime uses for one call; by default, all usable cores.
         """
+        if threads is not None and not (isinstance(threads, int) and threads >= 1):
+            raise HeatError(f"threads is {threads!r}; expected a whole number, 1 or more.")
         folder, device = model_folder(model, revision), _device_name(device)
         is_starter = folder.samefile(STARTER)
         backend = _choose_backend(folder, backend, "int8" if is_starter and device in (None, "cpu") else "torch")
@@ -62,15 +66,16 @@ class Predictor(BasePredictor):
             predictor = cls(loaded.settings, loaded.names, loaded.backend)
         else:
             settings, names = read_parts(folder)
-            predictor = cls(settings, names, OnnxBackend(_graph(folder, backend), settings.pad_token_id, device))
+            graph = _graph(folder, backend)
+            predictor = cls(settings, names, OnnxBackend(graph, settings.pad_token_id, device, threads))
 
         predictor.folder, predictor._stamp = folder, _stamp(folder)
         if is_starter:
-            predictor._source = _Source(None, backend, device, None)
+            predictor._source = _Source(None, backend, device, None, threads)
         elif Path(str(model)).expanduser().is_dir():
-            predictor._source = _Source(str(folder.resolve()), backend, device, None)
+            predictor._source = _Source(str(folder.resolve()), backend, device, None, threads)
         else:  # a Hub model's folder is named after its commit
-            predictor._source = _Source(str(model), backend, device, folder.name)
+            predictor._source = _Source(str(model), backend, device, folder.name, threads)
         return predictor
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -161,6 +166,7 @@ def _torch_pipeline(folder: Path, device: "Device") -> "AspectSentimentPipeline"
     from ..model.tokenization_heat import HeatTokenizer
     from .pipeline_heat import AspectSentimentPipeline
 
+    limit_torch_threads()
     accelerator = torch.accelerator.current_accelerator(check_available=True)
     try:
         index = int(device) if isinstance(device, str) and device.lstrip("-").isdecimal() else device

@@ -73,8 +73,10 @@ def train(
     labelled.language = language or labelled.language
     folder = Path(output_dir or default_folder(given.source, name))
 
+    from ..inference.onnx_backend import limit_torch_threads
     from . import run
 
+    limit_torch_threads()
     record = run.train(labelled, chosen, folder, base_model=base_model, overwrite=overwrite, test=not skip_test)
     return None if record is None else TrainingRun(folder, record["scores"], record["warnings"])
 
