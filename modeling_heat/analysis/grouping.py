@@ -2,10 +2,12 @@
 
 import copy
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from numbers import Integral
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..errors import HeatError
 from ..inference.backend import KINDS
 from ..inference.results import Statement
 from .sampling import Reservoir
@@ -26,6 +28,12 @@ class _Sampled(NamedTuple):
 def default_min_reviews(reviews: int) -> int:
     """2 for up to about 400 reviews, 4 for 1,000 and 28 for 50,000."""
     return max(2, round(reviews**0.5 / 8))
+
+
+def check_min_reviews(min_reviews: Any) -> None:
+    is_count = isinstance(min_reviews, Integral) and not isinstance(min_reviews, bool) and int(min_reviews) >= 1
+    if min_reviews is not None and not is_count:
+        raise HeatError(f"min_reviews is {min_reviews!r}; expected a whole number, 1 or more.")
 
 
 class Grouping:

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import chain
-from numbers import Integral
 from typing import Any, TypedDict
 
 import numpy as np
@@ -11,7 +10,7 @@ import numpy as np
 from ..errors import HeatError
 from ..hub.loading import statement_reader
 from ..inference.results import Statement
-from .grouping import Grouping, default_min_reviews
+from .grouping import Grouping, check_min_reviews, default_min_reviews
 from .texts import checked_reviews
 
 _PLACED_AT_ONCE = 2000  # reviews
@@ -47,12 +46,6 @@ def find_themes(texts: Iterable[str | None], model: Any = None, min_reviews: int
     return group_statements(read, min_reviews, sum(bool(review["text"].strip()) for review in reviews))
 
 
-def check_min_reviews(min_reviews: Any) -> None:
-    is_count = isinstance(min_reviews, Integral) and not isinstance(min_reviews, bool) and int(min_reviews) >= 1
-    if min_reviews is not None and not is_count:
-        raise HeatError(f"min_reviews is {min_reviews!r}; expected a whole number, 1 or more.")
-
-
 def group_statements(
     read: Sequence[tuple[list[Statement], np.ndarray]], min_reviews: int | None, total: int
 ) -> list[Theme]:
@@ -80,3 +73,24 @@ def group_statements(
             share = len(reviews) / total
             themes.append(Theme(kind=known.kind, title=known.title, reviews=reviews, share=share, statements=own))
     return sorted(themes, key=lambda theme: -len(theme["reviews"]))
+
+
+def group_themes(statements: Iterable[Any], vectors: Iterable[Any], min_reviews: int | None = None) -> list[Theme]:
+    """`find_themes` for reviews that were read elsewhere, as by the workers of a cluster. It loads no model.
+
+    Args:
+        statements: For each review, the `statements` that `Predictor.read_fully` gave.
+        vectors: For each review, its `vectors`, as an array or as lists.
+        min_reviews: The fewest reviews that make a theme. By default it grows with their number, from 2.
+    """
+    check_min_reviews(min_reviews)
+    try:
+        pairs = [(list(own), np.array(list(rows), np.float16)) for own, rows in zip(statements, vectors, strict=True)]
+        width = max((rows.shape[-1] for _, rows in pairs), default=0)
+        read = [(own, rows.reshape(len(own), width)) for own, rows in pairs]
+    except (TypeError, ValueError) as error:
+        raise HeatError(
+            f"The statements and the vectors do not match ({error}). Give a list of each for every review, "
+            "with one vector for each statement, all from one model."
+        ) from error
+    return group_statements(read, min_reviews, len(read))

@@ -3,7 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ..errors import HeatError
+from ..errors import HeatError, printable
+from ..storage.files import check_outputs, write_files
 from ..tables.notices import tell
 from . import options
 
@@ -17,28 +18,32 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from ..jobs.job import discover_in
-    from ..jobs.request import Input, check_targets, refuse_existing
+    from ..jobs.discovering import discover_in
+    from ..jobs.headings import describe_headings, heading_for
+    from ..jobs.inputs import Input
+    from ..jobs.models import Models
+    from ..jobs.request import input_files
     from ..jobs.source import Source
-    from ..tables.aspects_file import write_aspects_file
+    from ..tables.aspects_file import aspects_file_text
     from .display import print_table
 
     if args.count < 1:
         raise HeatError(f"--count is {args.count}; expected 1 or more.")
     given = options.filled(Input, args)
-    targets = {"aspects": Path(args.output).expanduser()} if args.output else {}
-    check_targets(given.path, targets)
-    if not args.overwrite:
-        refuse_existing(targets)
+    targets, inputs = [Path(args.output).expanduser()] if args.output else [], input_files(given)
+    check_outputs(targets, overwrite=args.overwrite, inputs=inputs)
     source = Source(given)
     tell(f"Reading {source.table.name}", source.understood())
 
-    found = discover_in(source, options.predictor(args), count=args.count)
+    reader = Models(args.model, args.backend, args.device, verdicts=False).reader
+    headings = [heading_for(header, reader) for header in source.text_names]
+    if lines := describe_headings(source.text_names, headings):
+        tell("Headers", lines)
+    found = discover_in(source.table, source.text_columns, headings, reader, count=args.count)
     rows = ([aspect["name"], f"{aspect['share']:.0%}", ", ".join(aspect["hints"])] for aspect in found)
     print_table(["aspect", "reviews", "hints"], rows, numbers=False)
-    for target in targets.values():
-        target.parent.mkdir(parents=True, exist_ok=True)
-        write_aspects_file(target, found)
-        print(f"\nWrote {target}. Edit it, and give it to analyze as --aspects_file.")
+    for target in targets:
+        write_files({target: aspects_file_text(found)}, overwrite=args.overwrite, inputs=inputs)
+        print("\n" + printable(f"Wrote {target}. Edit it, and give it to analyze as --aspects_file."))
     for warning in source.warnings:
         tell(f"Warning: {warning}")

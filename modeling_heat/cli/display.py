@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ..tables.notices import printable
+from ..errors import printable
 
 LABEL_STYLES = {"positive": "bold blue", "negative": "bold dark_orange3"}
 _FIGURES = {"accuracy": "accuracy", "macro_f1": "macro-F1", "detection_f1": "detection F1", "term_f1": "term F1"}

@@ -1,7 +1,6 @@
 """Flags that several commands share."""
 
 import re
-import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -37,12 +36,14 @@ def predictor(args: Namespace) -> "Predictor":
 
 def add_text(parser: ArgumentParser) -> None:
     parser.add_argument("text", help="the text, or - to read it from standard input")
+    parser.add_argument("--heading", help="the question that the text answers, such as 'What could we improve?'")
 
 
 def text(args: Namespace) -> str:
     from ..inference.questions import MAX_CHARACTERS
+    from ..tables.text import piped_text
 
-    return sys.stdin.read(MAX_CHARACTERS + 1) if args.text == "-" else args.text
+    return piped_text(MAX_CHARACTERS) if args.text == "-" else args.text
 
 
 def add_aspects(parser: ArgumentParser, purpose: str) -> None:
@@ -82,9 +83,15 @@ def add_reviews(parser: ArgumentParser) -> None:
     parser.add_argument(
         "input_file",
         metavar="input",
-        help="CSV, TSV, xlsx, xls, ods, JSON, JSON Lines, Parquet or one review a line, gzipped or not; - for stdin",
+        nargs="+",
+        help="one or more: CSV, TSV, xlsx, xls, ods, JSON, JSON Lines, Parquet or text, gzipped or not; - for stdin",
     )
     add_table(parser)
+
+
+def add_themes(parser: ArgumentParser) -> None:
+    parser.add_argument("--min_reviews", type=int, help="the fewest reviews that make a theme (default: 2 or more)")
+    parser.add_argument("--saved_themes", help="a JSON file, read and updated, so that themes last from run to run")
 
 
 def filled(options: type[Options], args: Namespace, **others: Any) -> Options:

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from ..errors import HeatError, InputTypeError
-from ..hub.loading import Predictor
+from ..hub.loading import as_predictor
 from ..tables.columns import text_columns
 from ..tables.table import Table
-from .judging import Judge, RowMaker, input_names, judged_row
-from .progress import CHUNK_ROWS
+from .headings import heading_for
+from .judging import CHUNK_ROWS, Judge
 from .request import named_aspects
+from .rows import RowMaker, input_names, judged_row
 
 if TYPE_CHECKING:
     import datasets
@@ -39,10 +40,11 @@ def analyze_frame(
         raise InputTypeError(f"The frame is a {type(frame).__name__}. Give a pandas DataFrame.")
     columns = _text_columns(frame, text_column)
     asked = None if aspects is None else named_aspects(aspects)
-    predictor = _predictor(model)
-    judge = Judge(predictor, asked or named_aspects(predictor.settings.aspects), mention_threshold)
-
     names, texts = [str(frame.columns[column]) for column in columns], _cells(frame.iloc[:, columns])
+    predictor = as_predictor(model)
+    headings = [heading_for(name, predictor) for name in names]
+    judge = Judge(predictor, None, headings, asked or named_aspects(predictor.settings.aspects), mention_threshold)
+
     maker, rows = RowMaker(names), []
     for start in range(0, len(texts), CHUNK_ROWS):
         chunk = texts[start : start + CHUNK_ROWS]
@@ -53,11 +55,6 @@ def analyze_frame(
     ours = pandas.DataFrame(rows, columns=list(kinds)).astype({name: _DTYPES[kind] for name, kind in kinds.items()})
     theirs = frame.iloc[ours["row"].to_numpy() - 1].set_axis(input_names(list(frame.columns), kinds), axis="columns")
     return theirs.assign(**{name: ours[name].array for name in kinds})
-
-
-def _predictor(model: Any) -> Predictor:
-    model = getattr(model, "predictor", model)
-    return model if hasattr(model, "settings") else Predictor.load(model)
 
 
 def _cells(frame: "pandas.DataFrame") -> list[list[Any]]:
@@ -85,7 +82,7 @@ def result_features(model: Any = None) -> "datasets.List":
             "aspect": text,
             "label": text,
             "score": score,
-            "scores": dict.fromkeys(_predictor(model).settings.labels, score),
+            "scores": dict.fromkeys(as_predictor(model).settings.labels, score),
             "mention_score": score,
             "terms": List(span),
             "evidence": List(span),

@@ -1,37 +1,43 @@
-"""`analyze`: a file of reviews to files of results, and a summary."""
+"""`analyze`: files of reviews to files of results, and a summary."""
 
-import hashlib
-import os
-from collections.abc import Iterator
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from functools import partial
+from importlib import import_module
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
+from ..analysis.theme_index import ThemeIndex
 from ..errors import HeatError
-from ..inference.names import Aspect
-from ..tables.aspects_file import read_aspects_file, write_aspects_file
+from ..storage.files import FileName, Overwrite, check_outputs, write_files
+from ..tables.aspects_file import read_aspects_file
 from ..tables.notices import tell
-from .cautions import Fit, model_warnings
-from .judging import Judge, JudgedRow, RowMaker, judged_row
+from .chunks import Chunks
+from .discovering import describe_aspects, discover_in
+from .headings import describe_headings, heading_for
+from .judging import Judge
+from .models import Models
+from .outputs import Outputs, check_cells, check_formats
 from .processes import Processes
-from .progress import Progress, chunks, judge_source, was_finishing
-from .request import FileName, Request, check_targets, named_aspects, refuse_existing
+from .progress import OnProgress, Progress
+from .readings import ReadingsFolder, digest_of
+from .request import Request, input_files, named_aspects
+from .rows import RowMaker
+from .scales import favour
 from .source import Source
-from .writers import check_fits, check_format, write_table
+from .theming import group, read_saved_themes
 
 if TYPE_CHECKING:
     from ..analysis.summary import Summary
-    from ..hub.loading import Predictor
-
-_CHUNK_FORMAT = 2  # chunks that another release left are not read
-_MODEL_SUFFIXES = (".safetensors", ".onnx")
 
 
-def analyze(input_file: FileName, output: FileName, **options: Any) -> "Summary | None":
-    """Judge every review in a table. After an interruption, the same call goes on where it stopped.
+def analyze(input_file: FileName | Sequence[FileName], output: FileName, **options: Any) -> "Summary | None":
+    """Judge every review in a table, or in several. After an interruption, the same call goes on where it stopped.
 
     Args:
-        input_file: CSV, TSV, a workbook, JSON, JSON Lines, Parquet, or one review a line; `-` is standard input.
+        input_file: CSV, TSV, a workbook, JSON, JSON Lines, Parquet, or one review a line; or a list of such files.
+            `-` is standard input.
         output: A .csv, .tsv, .xlsx, .jsonl or .parquet file: one row per review and mentioned aspect.
         options: The command's flags, such as `report`, `aspects` and `model`. `Request` describes them.
 
@@ -42,141 +48,116 @@ def analyze(input_file: FileName, output: FileName, **options: Any) -> "Summary 
 
 
 class Job:
-    """Making one checks all that can be checked without the model."""
+    """One run. Making it checks all that can be checked without the model.
 
-    def __init__(self, request: Request) -> None:
-        self.request, self.targets = request, request.targets
+    Args:
+        on_progress: Takes a stage's name, the rows done and all rows. Without it, progress is shown on standard error.
+        cancelled: Asked before each batch. Once it answers true, `run` raises `Cancelled`.
+    """
+
+    def __init__(
+        self, request: Request, on_progress: OnProgress | None = None, cancelled: Callable[[], bool] | None = None
+    ) -> None:
+        self.request, self.targets, self._cancelled = request, request.targets, cancelled
         self.processes = Processes.join(request.device, request.backend)
-        if self.processes.size > 1 and request.path is None:
+        self._on_progress = on_progress if self.processes.is_first else lambda *_: None
+        if self.processes.size > 1 and None in request.paths:
             raise HeatError("Several processes cannot share standard input. Save it to a file.")
-        check_targets(request.path, self.targets)
-        tables = [self.targets[role] for role in ("results", "opinions") if role in self.targets]
-        for table in tables:
-            check_format(table)
-        if self.processes.is_first and not (request.overwrite or was_finishing(self.targets["results"])):
-            refuse_existing(self.targets)
+        self._inputs = input_files(request, request.aspects_file)
+        check_formats(self.targets)
+        if self.processes.is_first:
+            self._saved_themes()
+            check_outputs(self.targets.values(), overwrite=self._replaceable(), inputs=self._inputs)
         asked = read_aspects_file(request.aspects_file) if request.aspects_file is not None else request.aspects
         self.asked = None if asked is None else named_aspects(asked)
         self.discovered: list[Any] = []
-        self.source = Source(request)
-        if self.processes.is_first:
-            tell(f"Reading {self.source.table.name}", self.source.understood())
-        for table in tables:
-            check_fits(table, self.source.table)
+        self.notices: list[str] = []  # what was understood of the input
+        self.judged_rows = 0  # by this run; the others were kept from an earlier one
+        self.source = Source(request, favour)
+        self._tell(f"Reading {self.source.table.name}", self.source.understood())
+        check_cells(self.targets, self.source.table)
 
     def run(self) -> "Summary | None":
-        from ..hub.loading import Predictor
+        request, source, processes = self.request, self.source, self.processes
+        progress = Progress(self._on_progress, self._cancelled)
+        with progress.stopping_threads(), ExitStack() as stack:
+            progress.tell("Loading the model", 0, source.rows)
+            device = processes.device_for(request.model, request.backend)
+            models = Models(request.model, request.backend, device, "results" in self.targets, progress.check)
+            if request.opinions and not models.main.settings.extracts_opinions:
+                raise HeatError(
+                    "This model cannot extract opinions.", flags="Leave out --opinions, or use the starter."
+                )
+            judge = self._judge(models, progress)
+            folder = self._folder() or ReadingsFolder(Path(stack.enter_context(TemporaryDirectory())))
+            chunks = Chunks(source.table, source.text_columns, [file.rows for file in source.files], judge, folder)
+            question = (models.digest(), judge.aspects, judge.mention_threshold)
+            if len(set(processes.gathered([digest_of((question, chunks.plan))]))) > 1:
+                raise HeatError("The processes did not all read the same input and model. Give each the same files.")
+            if processes.is_first:
+                stack.enter_context(folder.claimed(question, keep=request.readings is not None))
+            self.judged_rows = chunks.judge_missing(processes, progress, meanwhile=_import_the_rest)
+            return self._finish(models, chunks, progress) if processes.is_first else None
 
-        request, processes = self.request, self.processes
-        device = processes.device_for(request.model, request.backend)
-        predictor = Predictor.load(request.model, backend=request.backend, device=device)
-        if request.opinions and not predictor.settings.extracts_opinions:
-            raise HeatError("This model cannot extract opinions. Leave out --opinions, or use the starter.")
-        judge = Judge(predictor, self._aspects(predictor), request.mention_threshold)
-        fingerprint = self._fingerprint(judge)
-        if len(set(processes.gathered([fingerprint]))) > 1:
-            raise HeatError("The processes did not all read the same input and model. Give each the same files.")
-        progress = Progress(self.targets["results"], fingerprint)
-        if not processes.is_first:
-            judge_source(self.source, judge, progress, processes)
-            return None
-        if not (request.overwrite or progress.finishing.exists()):
-            refuse_existing(self.targets)
-        for target in self.targets.values():
-            target.parent.mkdir(parents=True, exist_ok=True)
-        with progress.claimed():
-            judge_source(self.source, judge, progress, processes)
-            return self._finish(judge, progress)
-
-    def _aspects(self, predictor: "Predictor") -> list[Aspect]:
+    def _judge(self, models: Models, progress: Progress) -> Judge:
         if self.request.discover:
-            self.discovered = self.processes.from_first(lambda: discover_in(self.source, predictor))
-            if self.processes.is_first:
-                tell("Aspects found", describe_aspects(self.discovered))
-            return named_aspects(self.discovered)
-        return self.asked or named_aspects(predictor.settings.aspects)
+            models.remember()
+        source, predictor, reader = self.source, models.predictor, models.reader
+        headings = [heading_for(header, reader) for header in source.text_names]
+        if lines := describe_headings(source.text_names, headings):
+            self._tell("Headers", lines)
+        if self.request.discover:
+            progress.tell("Finding the aspects", 0, source.rows)
+            find = partial(discover_in, source.table, source.text_columns, headings, reader)
+            self.discovered = self.processes.from_first(find)
+            self._tell("Aspects found", describe_aspects(self.discovered))
+        aspects = (self.asked or named_aspects(self.discovered or predictor.settings.aspects)) if predictor else []
+        return Judge(predictor, reader, headings, aspects, self.request.mention_threshold)
 
-    def _fingerprint(self, judge: Judge) -> str:
-        """Of all that the verdicts depend on."""
-        source, predictor = self.source, judge.predictor
-        reading = (source.table.digest, source.table.columns, source.table.guesses, source.text_columns)
-        asking = (judge.aspects, judge.mention_threshold, predictor.backend.name)
-        digest = hashlib.sha256(ascii((_CHUNK_FORMAT, reading, asking)).encode())
-        for path in sorted(predictor.folder.iterdir()):
-            if path.suffix in _MODEL_SUFFIXES or path.name in ("config.json", "tokenizer.json"):
-                with path.open("rb") as file:
-                    digest.update(hashlib.file_digest(file, "sha256").digest())
-        return digest.hexdigest()[:32]
+    def _finish(self, models: Models, chunks: Chunks, progress: Progress) -> "Summary":
+        from .tallying import tally_of
 
-    def _judged(self, progress: Progress) -> Iterator[tuple[list[Any], JudgedRow]]:
-        """Each row's cells, with what was found in them."""
-        source, names, number = self.source, self.source.text_names, 0
-        for index, chunk in enumerate(chunks(source)):
-            for cells, found in zip(chunk, progress.read(index), strict=True):
-                number += 1
-                row = judged_row(number, names, [cells[column] for column in source.text_columns], found)
-                yield cells, row._replace(review=row.review._replace(**source.details(cells)))
+        request, source = self.request, self.source
+        progress.tell("Finding the themes", source.rows, source.rows)
+        index = group(chunks.readings(), chunks.judge.vector_width, self._saved_themes(), request.min_reviews)
+        tally = tally_of(request, source, models, chunks.judge, chunks.rows(index), index)
+        progress.tell("Writing the files", source.rows, source.rows)
+        maker = RowMaker(source.text_names)
+        outputs = Outputs(source.table, maker, chunks.rows, tally, index, self.discovered, request.model)
 
-    def _finish(self, judge: Judge, progress: Progress) -> "Summary":
-        """Write every file under a hidden name, and only then give them their own."""
-        drafts = {
-            role: target.with_name(f".{target.stem}.part{target.suffix}") for role, target in self.targets.items()
-        }
-        with ExitStack() as stack:
-            for draft in drafts.values():
-                stack.callback(draft.unlink, missing_ok=True)
-            summary = self._write(drafts, judge, progress)
-            for draft in drafts.values():
-                with draft.open("rb+") as file:
-                    os.fsync(file.fileno())
-            progress.finishing.touch()
-            for role, draft in drafts.items():
-                draft.replace(self.targets[role])
-        return summary
+        def write(role: str, draft: Path) -> None:
+            getattr(outputs, role)(draft)
+            progress.check()
+            chunks.folder.mark_written(draft)
 
-    def _write(self, drafts: dict[str, Path], judge: Judge, progress: Progress) -> "Summary":
-        from ..analysis.summary import Columns, Tally
+        contents = {target: partial(write, role) for role, target in self.targets.items()}
+        write_files(contents, overwrite=self._replaceable(), inputs=self._inputs)
+        return tally.summary
 
-        source, table, maker, fit = self.source, self.source.table, RowMaker(self.source.text_names), Fit()
-        details = (source.id_column, source.group_column, source.date_column, source.rating_column)
-        names = [aspect.name for aspect in judge.aspects]
-        tally = Tally(names, judge.predictor.settings.labels, Columns(*map(source.name_of, details)))
+    def _folder(self) -> ReadingsFolder | None:
+        """The one that the user named, or else a hidden one beside the results."""
+        if self.request.readings is not None:
+            return ReadingsFolder(Path(self.request.readings).expanduser())
+        return ReadingsFolder.beside(self.targets["results"]) if "results" in self.targets else None
 
-        def counted_results() -> Iterator[list[Any]]:
-            for cells, row in self._judged(progress):
-                tally.add(row.review)
-                fit.add(row.review)
-                yield from (cells + ours for ours in maker.results(row))
+    def _saved_themes(self) -> ThemeIndex | None:
+        path = self.targets.get("saved_themes")
+        return read_saved_themes(path) if path and path.is_file() else None
 
-        write_table(drafts["results"], table, maker.result_kinds, counted_results())
-        if "opinions" in drafts:
-            opinions = (cells + ours for cells, row in self._judged(progress) for ours in maker.opinions(row))
-            write_table(drafts["opinions"], table, maker.opinion_kinds, opinions)
-        if "aspects" in drafts:
-            write_aspects_file(drafts["aspects"], self.discovered)
+    def _replaceable(self) -> Overwrite:
+        """Without `overwrite`: the saved themes, and what this job put in place just before it was killed."""
+        folder = self._folder()
+        return self.request.overwrite or [
+            path for role, path in self.targets.items() if role == "saved_themes" or folder and folder.was_written(path)
+        ]
 
-        summary = tally.summary
-        summary.text_column = ", ".join(source.text_names)
-        summary.title_rows, summary.blank_rows = table.title_rows, source.blank_rows
-        summary.warnings += source.warnings + model_warnings(judge.predictor, tally.texts)
-        if not (self.asked or self.discovered):
-            summary.warnings += fit.warnings()
-        tally.conclude()
-        if "report" in drafts:
-            from ..report.page import render_report
-
-            page = render_report(tally, table.name, self.request.model)
-            drafts["report"].write_text(page, encoding="utf-8", errors="replace")
-        return summary
+    def _tell(self, title: str, lines: list[str]) -> None:
+        self.notices += lines
+        if self.processes.is_first:
+            tell(title, lines)
 
 
-def discover_in(source: Source, predictor: "Predictor", **options: Any) -> list[Any]:
-    from ..analysis.discovery import discover
-
-    if not (found := discover(source.texts(), model=predictor, **options)):
-        raise HeatError(f"No subject comes up often enough in {source.table.name}. Name the aspects with --aspects.")
-    return found
-
-
-def describe_aspects(found: list[Any]) -> list[str]:
-    return [f"{aspect['name']} ({aspect['share']:.0%}): {', '.join(aspect['hints'])}" for aspect in found]
+def _import_the_rest() -> None:
+    """Import what the last steps need while the model's threads are busy. Later, the other cores would be idle."""
+    import_module(".tallying", __package__)
+    import_module("scipy.cluster.hierarchy")

@@ -1,10 +1,12 @@
 """Rows to CSV, xlsx, JSON Lines or Parquet. Text stays text."""
 
 import csv
+import io
 import json
 import math
 import re
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from datetime import date, datetime, time
 from functools import partial
 from itertools import chain, islice
@@ -14,7 +16,7 @@ from typing import Any
 from ..errors import HeatError
 from ..tables.cells import as_text, guarded, unused_name
 from ..tables.table import Table
-from .judging import Kinds, input_names
+from .rows import Kinds, input_names
 
 XLSX_CELL_UNITS = 32_767  # of UTF-16, in which an emoji takes two
 XLSX_ROWS = 1_048_576
@@ -25,8 +27,9 @@ _XLSX_ESCAPED = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}
 _XLSX_FIRST_DAY = date(1900, 3, 1)  # Excel has no earlier year, and takes 1900 for a leap year
 
 
-def write_table(path: Path, table: Table, ours: Kinds, rows: Rows) -> None:
-    """Write rows that have the table's columns and then ours, in the format that the name's ending chooses."""
+def write_table(path: Path, table: Table | None, ours: Kinds, rows: Rows) -> None:
+    """Write rows that have the table's columns, if any, and then ours. The name's ending chooses the format."""
+    table = table or Table("", [], lambda: iter(()))
     _WRITERS[path.suffix.lower()](path, table, ours, rows)
 
 
@@ -107,12 +110,24 @@ def _write_xlsx(path: Path, table: Table, ours: Kinds, rows: Rows) -> None:
         cell.data_type = "s"  # or "=..." would be a formula
         return cell
 
-    sheet = new_sheet()
-    for index, row in enumerate(rows):
-        if index and index % (XLSX_ROWS - 1) == 0:
-            sheet = new_sheet()
-        sheet.append([cell_of(sheet, value) for value in row])
-    book.save(path)
+    # After a failure, whatever openpyxl leaves open prints a traceback when it is collected. So the sheets are
+    # closed here, and the archive, which is compressed, is made in memory.
+    archive = io.BytesIO()
+    try:
+        sheet = new_sheet()
+        for index, row in enumerate(rows):
+            if index and index % (XLSX_ROWS - 1) == 0:
+                sheet = new_sheet()
+            sheet.append([cell_of(sheet, value) for value in row])
+        for sheet in book:
+            sheet.close()
+    except BaseException:
+        for sheet in book:
+            with suppress(Exception):
+                sheet.close()
+        raise
+    book.save(archive)
+    path.write_bytes(archive.getbuffer())
 
 
 def _column_kinds(table: Table) -> list[type]:

@@ -280,12 +280,21 @@ def breakdown() -> str:
     return table(["", "tokenising", "network", "batches and results", "within the network"], rows)
 
 
-def scale() -> str:
+def job_speed() -> str:
+    names = {"": "Eight aspects", "discover_": "`--discover --report`"}
+    runs = [run for key, run in read("job").items() if key == "speed"]
     rows = (
-        [f"{int(count):,}", f"{run['seconds']:.0f}", f"{run['peak_mb']:.0f}", f"{run['report_mb']:.2f}"]
-        for count, run in read("scale").items()
+        [name, f"{run[f'{prefix}one_core']:.1f}", f"{run[f'{prefix}two_cores']:.1f}"]
+        for run in runs
+        for prefix, name in names.items()
     )
-    return table(["rows", "seconds", "peak MB", "report, MB"], rows)
+    return table(["", "seconds, one core", "seconds, two cores"], rows)
+
+
+def job_memory() -> str:
+    runs = {int(key.removeprefix("memory/")): run for key, run in read("job").items() if key != "speed"}
+    rows = ([f"{count:,}", f"{run['seconds']:.0f}", f"{run['peak_mb']:.0f}"] for count, run in sorted(runs.items()))
+    return table(["reviews", "seconds", "peak MB"], rows)
 
 
 def page() -> str:
@@ -343,7 +352,8 @@ _TABLES = (
     agreement,
     startup,
     breakdown,
-    scale,
+    job_speed,
+    job_memory,
     serving,
     page,
 )

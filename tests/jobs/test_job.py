@@ -1,9 +1,6 @@
-import errno
 import io
 import json
-import os
 import shutil
-import subprocess
 import sys
 from datetime import date
 from pathlib import Path
@@ -17,40 +14,16 @@ from python_calamine import CalamineWorkbook
 
 from modeling_heat import Predictor, analyze
 from modeling_heat.analysis.summary import Tally
+from modeling_heat.inference.predictor import BasePredictor
+from modeling_heat.inference.results import Reading
 from modeling_heat.jobs.processes import Processes
-from modeling_heat.jobs.progress import Progress
 from modeling_heat.tables.aspects_file import read_aspects_file
 from modeling_heat.tables.reading import read_table
 
-from ..support import EXAMPLE, kill_when, launch_two_processes, read_csv, run_python, toy_rows, write_csv
+from ..support import EXAMPLE, read_csv, run_python, write_csv
 from ..tables.forms import EXPORTS, FORMS, GRID
 
 OURS = ["row", "aspect", "label", "score", "terms", "evidence", "note"]
-
-
-@pytest.fixture
-def model(trained):
-    return trained("static")
-
-
-@pytest.fixture(scope="module")
-def long_job(trained, tmp_path_factory):
-    """The flags of a job of several chunks, and the folder of its uninterrupted run."""
-    folder, texts = tmp_path_factory.mktemp("long"), [row[0] for row in toy_rows(500)]
-    source = write_csv(folder / "in.csv", [("id", "text"), *((n, texts[n % len(texts)]) for n in range(4500))])
-    analyze(source, folder / "out.csv", report=folder / "report.html", model=trained("static"))
-
-    def flags(to):
-        return [source, "--model", trained("static"), "--output", to / "out.csv", "--report", to / "report.html"]
-
-    return flags, folder
-
-
-def same_files(first, second):
-    names = sorted(path.name for path in first.iterdir())
-    return names == ["out.csv", "report.html"] and all(
-        (first / name).read_bytes() == (second / name).read_bytes() for name in names
-    )
 
 
 @pytest.mark.parametrize("name", FORMS)
@@ -115,35 +88,6 @@ def test_nothing_is_overwritten_unasked_and_the_input_never(command, refusal, mo
     assert list(read_csv(output)[0])[-7:] == OURS
 
 
-def test_a_killed_run_goes_on_to_the_same_files(command, long_job, tmp_path):
-    flags, whole = long_job
-    kill_when(lambda: any(tmp_path.glob(".*/*/0.json.gz")), "analyze", *flags(tmp_path))
-    assert not (tmp_path / "out.csv").exists()
-    assert "Going on" in command("analyze", *flags(tmp_path)).err
-    assert same_files(tmp_path, whole)
-
-
-def test_a_full_disk_loses_no_finished_work(command, refusal, long_job, tmp_path, monkeypatch):
-    (flags, whole), write = long_job, Progress.write
-
-    def until_full(progress, index, content):
-        if index == 3:
-            raise OSError(errno.ENOSPC, "No space left on device")
-        write(progress, index, content)
-
-    with monkeypatch.context() as patch:
-        patch.setattr(Progress, "write", until_full)
-        assert "Run the same command again" in refusal("analyze", *flags(tmp_path))
-    assert not (tmp_path / "out.csv").exists()
-    assert "3000/4500" in command("analyze", *flags(tmp_path)).err and same_files(tmp_path, whole)
-
-
-def test_two_processes_give_the_files_of_one(long_job, tmp_path, free_port):
-    flags, whole = long_job
-    assert launch_two_processes("analyze.py", *flags(tmp_path), port=free_port).stdout.count("4,500 rows") == 1
-    assert same_files(tmp_path, whole)
-
-
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
@@ -152,6 +96,11 @@ def test_two_processes_give_the_files_of_one(long_job, tmp_path, free_port):
         (["--group_by", "shop"], "no column 'shop'"),
         (["--report", "report.pdf"], "End its name with .html"),
         (["--date_format", "%Y"], "Give --date_column too"),
+        (["--since", "2026-02-01"], "--since needs one: give --date_column too"),
+        (["--since", "1/2/2026", "--date_column", "id"], "Write it as 2026-02-01"),
+        (["--min_reviews", "0"], "expected a whole number, 1 or more"),
+        (["--themes", "themes.pdf"], "End its name with one of"),
+        (["--themes", "out.csv"], "Give them different names"),
         (["--encoding", "hex"], "Unknown encoding"),
         (["--output", "in.csv/out.csv"], "in.csv is a file"),
         (["--output", "out.pdf"], "End its name with one of"),
@@ -166,34 +115,6 @@ def test_mistakes_are_named_before_anything_is_written(refusal, model, tmp_path,
 
 def verdicts(path, *columns):
     return [tuple(row[name] for name in ("row", *columns, "aspect", "label")) for row in read_csv(path)]
-
-
-def test_results_belong_to_the_bytes_that_were_judged(long_job, tmp_path):
-    flags, whole = long_job
-    original, *others = flags(tmp_path / "out")
-    source = Path(shutil.copy(original, tmp_path))
-    header, *lines = source.read_text().splitlines(keepends=True)
-    command = [sys.executable, "-m", "modeling_heat", "analyze", source, *others]
-    with subprocess.Popen(
-        command, stderr=subprocess.PIPE, text=True, env={**os.environ, "OMP_NUM_THREADS": "1"}
-    ) as run:
-        assert any("Rows: 4,500" in line for line in run.stderr)
-        source.write_text("".join([header, *reversed(lines)]))
-        assert not (tmp_path / "out" / "out.csv").exists()
-        run.communicate()
-    assert same_files(tmp_path / "out", whole)
-
-
-def test_a_changed_input_starts_again(command, refusal, model, tmp_path, monkeypatch):
-    source = write_csv(tmp_path / "in.csv", [["text"], ["The soup is great."]])
-    flags = ["analyze", source, "--model", model, "--output", tmp_path / "out.csv"]
-    with monkeypatch.context() as patch:
-        patch.setattr(Progress, "read", lambda *_: Path(tmp_path).read_bytes())  # stops it once all is judged
-        refusal(*flags)
-    assert any(tmp_path.glob(".*/*/0.json.gz"))
-    write_csv(source, [["text"], ["The bill is awful."]])
-    assert "Going on" not in command(*flags).err
-    assert verdicts(tmp_path / "out.csv") == [("1", "price", "negative")]
 
 
 def test_each_text_column_is_judged_and_a_review_counts_once(model, tmp_path):
@@ -342,9 +263,10 @@ def test_opinions_get_a_row_each(refusal, model, tmp_path, monkeypatch):
     predictor = Predictor.load(model)
     predictor.settings = predictor.settings._replace(extracts_opinions=True)
     (food,) = Predictor.load(model)("The soup is great.", ["food"])
-    predictor.read = lambda texts, *_, **__: [([food | {"opinions": opinions[:2]}], opinions)] * len(texts)
-    monkeypatch.setattr(Predictor, "load", lambda *_, **__: predictor)
-    analyze(source, tmp_path / "out.csv", opinions=tmp_path / "opinions.jsonl", aspects=["food"])
+    reading, load = Reading([food | {"opinions": opinions[:2]}], opinions), Predictor.load
+    monkeypatch.setattr(BasePredictor, "read", lambda _, texts, **__: [reading] * len(texts))
+    monkeypatch.setattr(Predictor, "load", lambda name=None, **options: predictor if name else load(**options))
+    analyze(source, tmp_path / "out.csv", opinions=tmp_path / "opinions.jsonl", aspects=["food"], model=model)
     rows = list(map(json.loads, (tmp_path / "opinions.jsonl").read_text("utf-8").splitlines()))
     assert [(row["term"], row["opinion"], row["label"]) for row in rows] == said
     assert [row["aspect"] for row in rows] == ["food", "food", None]
@@ -353,7 +275,7 @@ def test_opinions_get_a_row_each(refusal, model, tmp_path, monkeypatch):
 
 def test_what_is_discovered_is_shown_asked_and_kept_for_editing(command, refusal, model, tmp_path, monkeypatch):
     def discover(texts, count=15, model=None):
-        return [{"name": "service", "hints": [], "share": 0.5, "examples": list(texts)[:1]}][:count]
+        return [{"name": "service", "hints": [], "share": 0.5, "examples": [next(texts)["text"]]}][:count]
 
     monkeypatch.setitem(sys.modules, "modeling_heat.analysis.discovery", SimpleNamespace(discover=discover))
     source, kept = write_csv(tmp_path / "in.csv", GRID[:2]), tmp_path / "out.aspects.txt"

@@ -1,4 +1,4 @@
-"""`analyze_frame`, and the examples of docs/clusters.md as they are written."""
+"""`analyze_frame`, and the examples of docs/analyze.md as they are written."""
 
 import sys
 
@@ -6,12 +6,13 @@ import numpy
 import pandas
 import pytest
 
-from modeling_heat import HeatError, Predictor, analyze, analyze_frame
+from modeling_heat import HeatError, Predictor, analyze, analyze_frame, find_themes, group_themes
 
 from ..support import ROOT, approximately, read_csv, run_python, toy_rows, write_csv
 from ..test_docs import blocks
+from .support import APP_REVIEWS
 
-WITH_PANDAS, WITH_DATASETS, WITH_SPARK = blocks("python", "docs/clusters.md")
+WITH_PANDAS, WITH_DATASETS, WITH_SPARK, THEMES_WITH_SPARK = blocks("python", "docs/analyze.md")
 
 
 @pytest.fixture(scope="module")
@@ -69,27 +70,53 @@ assert list(judged["results"]) == approximately(expected)
     run_python("-c", WITH_DATASETS + check, cwd=ROOT)
 
 
-@pytest.mark.slow
-def test_spark_with_two_workers_gives_the_rows_of_analyze(tmp_path, monkeypatch):
+def test_statements_that_were_read_elsewhere_give_the_themes_of_find_themes():
+    texts, predictor = [*APP_REVIEWS, "n/a"], Predictor.load()
+    readings = predictor.read_fully(texts, [])
+    statements, vectors = [one.statements for one in readings], [one.vectors.tolist() for one in readings]
+    assert group_themes(statements, vectors) == find_themes(texts, predictor) != []
+    assert group_themes([], []) == group_themes([[]], [[]]) == []
+    for wrong in (vectors[1:], [[], *vectors[1:]], [None] * len(vectors)):
+        with pytest.raises(HeatError, match="one vector for each statement"):
+            group_themes(statements, wrong)
+
+
+@pytest.fixture(scope="module")
+def spark():
     from pyspark.sql import SparkSession
 
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYSPARK_PYTHON", sys.executable)
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        patch.setenv("OMP_NUM_THREADS", "1")
+        with SparkSession.builder.master("local[2]").config("spark.ui.enabled", "false").getOrCreate() as session:
+            yield session
+
+
+def in_two_partitions(spark, rows):
+    return spark.createDataFrame(spark.sparkContext.parallelize(rows, 2), "id string, review string")
+
+
+@pytest.mark.slow
+def test_spark_with_two_workers_gives_the_rows_of_analyze(spark, tmp_path):
     texts = [None] * 20 + list(dict.fromkeys(row[0] for row in toy_rows(20)))  # the first partition has no text
     rows = [(f"{number:03}", text) for number, text in enumerate(texts)]
     analyze(
         write_csv(tmp_path / "in.csv", [("id", "review"), *rows]), tmp_path / "out.csv", aspects=["food", "service"]
     )
-    for name, value in {
-        "PYSPARK_PYTHON": sys.executable,
-        "SPARK_LOCAL_IP": "127.0.0.1",
-        "OMP_NUM_THREADS": "1",
-    }.items():
-        monkeypatch.setenv(name, value)
-    with SparkSession.builder.master("local[2]").config("spark.ui.enabled", "false").getOrCreate() as spark:
-        reviews = spark.createDataFrame(spark.sparkContext.parallelize(rows, 2), "id string, review string")
-        exec(WITH_SPARK, names := {"reviews": reviews})
-        found = [row.asDict() for row in names["judged"].collect()]
+    exec(WITH_SPARK, names := {"reviews": in_two_partitions(spark, rows)})
+    found = [row.asDict() for row in names["judged"].collect()]
     expected = [
         {name: float(cell) if name == "score" and cell else cell for name, cell in row.items() if name != "row"}
         for row in read_csv(tmp_path / "out.csv")
     ]
     assert [{name: cell or "" for name, cell in row.items()} for row in found] == approximately(expected, 1e-3)
+
+
+@pytest.mark.slow
+def test_spark_with_two_workers_gives_the_themes_of_find_themes(spark):
+    texts = [*APP_REVIEWS, "n/a"]
+    rows = [(f"{number:03}", text) for number, text in enumerate([*texts, None])]
+    exec(THEMES_WITH_SPARK, names := {"reviews": in_two_partitions(spark, rows[::-1])})
+    assert names["themes"] == find_themes(texts) != []
+    assert names["ids"] == [f"{number:03}" for number in names["themes"][0]["reviews"]]
