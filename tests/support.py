@@ -13,7 +13,7 @@ import torch
 from tokenizers import ByteLevelBPETokenizer, SentencePieceUnigramTokenizer, processors
 from transformers import AutoConfig, AutoModel, TokenizersBackend
 
-from modeling_heat import HeatConfig, HeatModel
+from modeling_heat import AspectSentimentPipeline, HeatConfig, HeatModel, HeatTokenizer
 from modeling_heat.training.vectors import word_tokenizer
 
 ROOT = Path(__file__).parents[1]
@@ -115,3 +115,13 @@ def kill_when(condition, *arguments):
             assert process.poll() is None, "it ended before it could be killed"
             time.sleep(0.005)
         process.kill()
+
+
+def save_statement_model(folder):
+    """A random model of format 3, which extracts opinions and reads statements."""
+    tokenizer = HeatTokenizer.wrap(word_tokenizer(WORDS), aspect_hints={})
+    encoder = {"encoder_config": tiny_encoder_config(), "static_size": 0, "max_passage_tokens": 64}
+    heads = dict.fromkeys(("detects_mentions", "tags_terms", "extracts_opinions"), True) | {"statement_size": 8}
+    model = random_model(aspect_attention="matched", aspect_encoding="encoder", aspects=[*TERMS], **encoder, **heads)
+    AspectSentimentPipeline(model, tokenizer, device="cpu").save_pretrained(folder)
+    return folder

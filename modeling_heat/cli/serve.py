@@ -39,14 +39,15 @@ def run(args: Namespace) -> None:
     if token is not None and not re.fullmatch("[!-~]+", token):
         raise HeatError(f"The token (--token or ${_TOKEN_VARIABLE}) is empty, or has a blank or a non-ASCII character.")
     try:
+        from ..inference.onnx_backend import usable_cores
         from ..serving import server
         from ..serving.app import create_app
     except ModuleNotFoundError as error:
         raise HeatError(f"Serving needs {error.name}. Install it with: pip install 'heat-absa[serve]'") from error
 
     with server.listen(args.host, args.port) as listener:
-        cores = server.usable_cores()
-        # A few sentences are too little work to share out, so each core gets a batch of its own.
+        cores = usable_cores()
+        # A small batch gains little from several threads, so each core runs its own batch on one thread.
         os.environ.update(OMP_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false")
         predictor = options.predictor(args)
         gains_from_cores = predictor.backend.on_cpu and predictor.settings.has_encoder

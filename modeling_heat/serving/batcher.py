@@ -1,7 +1,7 @@
-"""Concurrent requests to batches. The model runs in threads, so that the event loop is always free to answer.
+"""Gathering concurrent requests into batches. The model runs in threads, so the event loop is always free to answer.
 
-A lone request starts at once, and a thread that comes free takes what has gathered in the meantime. After a shared
-batch it first waits a moment for those clients' next requests: without that, they drift into many small batches.
+A lone request starts at once. When a thread finishes a batch, it takes the requests that arrived meanwhile. If that
+batch served several clients, it first waits a moment for their next requests, which keeps the batches large.
 """
 
 import asyncio
@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from ..inference.predictor import BasePredictor
 from .limits import BusyError
-from .work import PIECE_SENTENCES, Call, Piece, Work
+from .work import PIECE_SENTENCES, Piece, Query, Work
 
 _PATIENCE = 0.2  # the longest such wait, as a share of the time that the batch took
 
@@ -24,7 +24,7 @@ _to_json = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode  # in
 
 
 class _Waiting(NamedTuple):
-    call: Call
+    query: Query
     piece: Piece
     outcome: asyncio.Future[Outcome]
 
@@ -39,15 +39,15 @@ class Batcher:
         self._timer: asyncio.TimerHandle | None = None
 
     async def answer(self, work: Work) -> str:
-        """The response, in JSON."""
+        """The response, in JSON. If this is cancelled, the pieces that have not started are never run."""
         if self._pairs + work.pairs > self._max_pairs:
             raise BusyError("The server has all the work that it can queue. Try again shortly.")
         self._pairs += work.pairs
         try:
             answers: list[str] = []
             for start in range(0, len(work.pieces), self._threads):
-                futures = [self._submit(work.call, piece) for piece in work.pieces[start : start + self._threads]]
-                for outcome in [await future for future in futures]:
+                futures = [self._submit(work.query, piece) for piece in work.pieces[start : start + self._threads]]
+                for outcome in await asyncio.gather(*futures):
                     if isinstance(outcome, Exception):
                         raise outcome
                     answers += outcome
@@ -55,9 +55,9 @@ class Batcher:
             self._pairs -= work.pairs
         return f"[{','.join(answers)}]" if work.is_list else answers[0]
 
-    def _submit(self, call: Call, piece: Piece) -> asyncio.Future[Outcome]:
+    def _submit(self, query: Query, piece: Piece) -> asyncio.Future[Outcome]:
         loop = asyncio.get_running_loop()
-        self._waiting.append(waiting := _Waiting(call, piece, loop.create_future()))
+        self._waiting.append(waiting := _Waiting(query, piece, loop.create_future()))
         self._expected = max(0, self._expected - 1)
         if not self._expected:
             loop.call_soon(self._start)  # after the other requests that arrived with this one
@@ -70,23 +70,24 @@ class Batcher:
 
     def _start(self) -> None:
         self._expect(0)
+        self._waiting = [waiting for waiting in self._waiting if not waiting.outcome.cancelled()]
         while self._waiting and self._running < self._threads:
             batch = self._next_batch()
             self._running += 1
             pieces = [waiting.piece for waiting in batch]
-            running = asyncio.get_running_loop().run_in_executor(self._pool, self._run, batch[0].call, pieces)
+            running = asyncio.get_running_loop().run_in_executor(self._pool, self._run, batch[0].query, pieces)
             running.add_done_callback(partial(self._finish, batch, time.monotonic()))
 
     def _waiting_sentences(self) -> int:
         return sum(waiting.piece.sentences for waiting in self._waiting)
 
     def _next_batch(self) -> list[_Waiting]:
-        """The oldest piece, with others that ask the same. Each idle thread is left its share."""
+        """The oldest piece and others with the same query, leaving an equal share for each other idle thread."""
         share = self._waiting_sentences() / (self._threads - self._running)
         batch: list[_Waiting] = []
         rest, room = [], min(share, PIECE_SENTENCES)
         for waiting in self._waiting:
-            if room > 0 and (not batch or waiting.call == self._waiting[0].call):
+            if room > 0 and (not batch or waiting.query == self._waiting[0].query):
                 batch.append(waiting)
                 room -= waiting.piece.sentences
             else:
@@ -94,14 +95,14 @@ class Batcher:
         self._waiting = rest
         return batch
 
-    def _run(self, call: Call, pieces: list[Piece]) -> list[Outcome]:
+    def _run(self, query: Query, pieces: list[Piece]) -> list[Outcome]:
         try:
-            answers = map(_to_json, call.run(self._predictor, [item for piece in pieces for item in piece.inputs]))
+            answers = map(_to_json, query.run(self._predictor, [item for piece in pieces for item in piece.inputs]))
             return [list(islice(answers, len(piece.inputs))) for piece in pieces]
         except Exception as error:
             if len(pieces) == 1:
                 return [error]
-        return [self._run(call, [piece])[0] for piece in pieces]  # alone, only the piece at fault fails
+        return [self._run(query, [piece])[0] for piece in pieces]  # alone, only the piece at fault fails
 
     def _finish(self, batch: list[_Waiting], started: float, running: asyncio.Future[list[Outcome]]) -> None:
         self._running -= 1

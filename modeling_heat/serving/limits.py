@@ -1,4 +1,4 @@
-"""What the server takes on. Past a limit it refuses at once."""
+"""How much work the server accepts. Past a limit it refuses at once."""
 
 from typing import NamedTuple
 
@@ -17,8 +17,8 @@ class Limits(NamedTuple):
 
 
 class TooLargeError(HeatError):
-    """A request that will never be taken as it is."""
+    """A request that is too large ever to be accepted."""
 
 
 class BusyError(HeatError):
-    """A request that may be taken later."""
+    """A request that may be accepted later."""

@@ -7,11 +7,12 @@ from typing import Any, Union, get_args, get_origin, get_type_hints, is_typeddic
 
 from pydantic import BaseModel, create_model
 
-from ..inference.results import Opinion, Result
+from ..inference.questions import MAX_ASPECTS, MAX_CHARACTERS, MAX_HEADING_CHARACTERS
+from ..inference.results import Opinion, Result, Statement
 
 _EXAMPLE = "The battery lasts all week, but the strap broke."
 _REFUSALS = {
-    400: "A mistake in the request, with its cause",
+    400: "A mistake in the request, or something that this model cannot do",
     401: "The server requires a token, and this is not it",
     408: "The body took too long to arrive",
     413: "Past a limit on one request. /health lists the limits",
@@ -57,12 +58,25 @@ _TEXT, _POSITION = {"type": "string"}, {"type": "integer", "minimum": 0}
 _ASPECTS = _list(
     _TEXT, _object("name", name=_TEXT, hints=_list(_TEXT)), _object("start", "end", start=_POSITION, end=_POSITION)
 )
-_INPUT = (_TEXT, _object("text", text=_TEXT, aspects=_ASPECTS))
+_ASPECTS["maxItems"] = MAX_ASPECTS
+_REVIEW = {"type": "string", "maxLength": MAX_CHARACTERS}
+_HEADING = {
+    "type": "string",
+    "maxLength": MAX_HEADING_CHARACTERS,
+    "description": "The question that the text answers, such as 'What could we improve?'",
+}
 _PARAMETERS = _object(aspects=_ASPECTS, mention_threshold={"type": "number", "minimum": 0, "maximum": 1})
+
+
+def _inputs(**other_keys: Any) -> dict[str, Any]:
+    one = (_REVIEW, _object("text", text=_REVIEW, heading=_HEADING, **other_keys))
+    return {"anyOf": [*one, _list(*one)]}
+
 
 PREDICT = _route(
     Result,
-    _object("inputs", inputs={"anyOf": [*_INPUT, _list(*_INPUT)]}, parameters=_PARAMETERS),
+    _object("inputs", inputs=_inputs(aspects=_ASPECTS), parameters=_PARAMETERS),
     {"inputs": _EXAMPLE, "parameters": {"aspects": ["battery", "durability"]}},
 )
-EXTRACT = _route(Opinion, _object("inputs", inputs={"anyOf": [_TEXT, _list(_TEXT)]}), {"inputs": _EXAMPLE})
+EXTRACT = _route(Opinion, _object("inputs", inputs=_inputs()), {"inputs": _EXAMPLE})
+STATEMENTS = _route(Statement, _object("inputs", inputs=_inputs()), {"inputs": _EXAMPLE})

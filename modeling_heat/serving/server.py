@@ -1,7 +1,6 @@
-"""The app on a port, until a signal stops it."""
+"""Running the app on a port until a signal stops it."""
 
 import ipaddress
-import os
 import signal
 import socket
 import sys
@@ -24,12 +23,6 @@ def listen(host: str, port: int) -> socket.socket:
 
 def is_local(listener: socket.socket) -> bool:
     return ipaddress.ip_address(listener.getsockname()[0]).is_loopback
-
-
-def usable_cores() -> int:
-    if (given := os.environ.get("OMP_NUM_THREADS", "")).isdecimal() and int(given):
-        return int(given)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def run(app: FastAPI, listener: socket.socket) -> None:

@@ -1,8 +1,10 @@
-"""Reading a body within its limits, and refusing one so that the client hears why."""
+"""The connection to a client: reading its body, noticing that it has gone, and sending it an error."""
 
 import asyncio
 import json
+from collections.abc import Coroutine
 from contextlib import suppress
+from typing import Any
 
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
@@ -36,6 +38,22 @@ class Upload:
                 content += await self._next_chunk()
         raise TooLargeError(f"The body is over the limit of {limit:,} bytes. Split the request.")
 
+    async def while_connected(self, work: Coroutine[Any, Any, str]) -> str:
+        """The result of `work`, which is cancelled if the client disconnects. Call it once the body is read."""
+        working, watching = asyncio.create_task(work), asyncio.create_task(self._disconnection())
+        try:
+            await asyncio.wait((working, watching), return_when=asyncio.FIRST_COMPLETED)
+            if not working.done():
+                raise ClientDisconnect
+            return working.result()
+        finally:
+            working.cancel()
+            watching.cancel()
+
+    async def _disconnection(self) -> None:
+        while (await self._request.receive())["type"] != "http.disconnect":
+            pass
+
     async def discard(self) -> None:
         with suppress(TimeoutError, ClientDisconnect):
             async with asyncio.timeout(_LINGER_SECONDS):
@@ -43,7 +61,7 @@ class Upload:
                     await self._next_chunk()
 
 
-class Refusal(Response):
+class ErrorResponse(Response):
     """`{"error": cause}`, sent at once.
 
     The exchange then stays open while the rest of the body is thrown away. Closing on a client that is still sending

@@ -1,4 +1,4 @@
-"""A request's body to checked pieces of work, before it may wait for the model."""
+"""Checking a request's body and splitting it into pieces of work, before it joins the queue."""
 
 import json
 from typing import Any, NamedTuple
@@ -15,14 +15,19 @@ PIECE_SENTENCES = 64  # a large request goes to the model in pieces, between whi
 _SENTENCE_CHARACTERS = 200  # a text without sentence ends costs as much as any other of its length
 
 
-class Call(NamedTuple):
-    """What is asked of the predictor. Only pieces with equal calls share a batch."""
+class Query(NamedTuple):
+    """What is asked of the predictor. Only pieces with equal queries share a batch."""
 
-    extracts: bool
+    route: str  # predict, extract or statements
     parameters: dict[str, Any]
 
     def run(self, predictor: BasePredictor, inputs: list[Any]) -> list[Any]:
-        return (predictor.extract if self.extracts else predictor)(inputs, **self.parameters)
+        methods: dict[str, Any] = {
+            "predict": predictor,
+            "extract": predictor.extract,
+            "statements": predictor.statements,
+        }
+        return methods[self.route](inputs, **self.parameters)
 
 
 class Piece(NamedTuple):
@@ -31,30 +36,30 @@ class Piece(NamedTuple):
 
 
 class Work(NamedTuple):
-    call: Call
+    query: Query
     pieces: list[Piece]
     pairs: int
     is_list: bool
 
 
-def read_work(content: bytes, extracts: bool, predictor: BasePredictor, limits: Limits) -> Work:
+def read_work(content: bytes, route: str, predictor: BasePredictor, limits: Limits) -> Work:
     try:
         decoded = json.loads(content)
     except (ValueError, RecursionError) as error:
         raise HeatError(f'The body is not JSON in UTF-8 ({error}). Send {{"inputs": "Great pasta."}}.') from error
     body = read_body(decoded)
-    call, is_list = Call(extracts, body.parameters), isinstance(body.inputs, list)
+    query, is_list = Query(route, body.parameters), isinstance(body.inputs, list)
     inputs = body.inputs if is_list else [body.inputs]
     if len(inputs) > limits.max_texts:
         raise TooLargeError(f"The request has {len(inputs):,} texts; the limit is {limits.max_texts:,}. Split it.")
-    default = _default_aspects(call, predictor)
+    default = _default_aspects(query, predictor)
 
     sizes, pairs, distinct = [], 0, set()
     for position, item in enumerate(inputs):
         text, asked = _read_input(item, position, default)
-        if extracts and asked is not default:
-            raise HeatError(f"Input {position} has aspects, and /extract takes none. Use /predict.")
-        sizes.append(1 + max(len(sentence_ends(text)), len(text) // _SENTENCE_CHARACTERS))
+        if route != "predict" and asked.aspects:
+            raise HeatError(f"Input {position} has aspects, and /{route} takes none. Use /predict.")
+        sizes.append(1 + max(len(sentence_ends(text)), (len(text) + len(asked.heading)) // _SENTENCE_CHARACTERS))
         pairs += sizes[-1] * max(1, len(asked.aspects))
         distinct.update(asked.aspects)
     if pairs > limits.max_pairs:
@@ -66,16 +71,16 @@ def read_work(content: bytes, extracts: bool, predictor: BasePredictor, limits: 
         raise TooLargeError(
             f"The request has {len(distinct):,} different aspects; the limit is {MAX_DISTINCT_ASPECTS:,}. Split it."
         )
-    return Work(call, _pieces(inputs, sizes), pairs, is_list)
+    return Work(query, _pieces(inputs, sizes), pairs, is_list)
 
 
-def _default_aspects(call: Call, predictor: BasePredictor) -> Asked:
-    """What the call asks of a text that has no aspects of its own, once its parameters are checked."""
-    call.run(predictor, [])  # with no inputs, it only checks them
-    if call.extracts:
+def _default_aspects(query: Query, predictor: BasePredictor) -> Asked:
+    """What the query asks of a text that has no aspects of its own, once its parameters are checked."""
+    query.run(predictor, [])  # with no inputs, it only checks them
+    if query.route != "predict":
         return Asked([], {})
-    if "aspects" in call.parameters:
-        return read_aspects(call.parameters["aspects"])
+    if "aspects" in query.parameters:
+        return read_aspects(query.parameters["aspects"])
     return Asked([Aspect(name) for name in predictor.settings.aspects], {}, only_mentioned=True)
 
 

@@ -11,12 +11,16 @@ from http.client import HTTPConnection
 from typing import Any, NamedTuple
 
 # The command without torch, on a model that a test can steer. A batch with "HOLD path" in it waits until that file
-# exists, and one with "CRASH" fails. Each batch's size goes to standard output.
+# exists, and one with "CRASH" fails. Each batch's size goes to standard output. Scripts and styles have the
+# wrong media type, as in some Windows registries.
 STEERED = """
-import os, sys, time
+import mimetypes, os, sys, time
+mimetypes.add_type("text/plain", ".js")
+mimetypes.add_type("text/plain", ".css")
 sys.modules.update(torch=None, transformers=None)
-from modeling_heat import cli, predictor
-read = predictor._Call._read
+from modeling_heat import cli
+from modeling_heat.inference import predictor
+read = predictor.Call.read
 def steered(self, items):
     print(len(items), flush=True)
     for text, _ in items:
@@ -25,7 +29,7 @@ def steered(self, items):
         if text.startswith("CRASH"):
             raise KeyError(text)
     return read(self, items)
-predictor._Call._read = steered
+predictor.Call.read = steered
 sys.exit(cli.main())
 """
 

@@ -45,6 +45,24 @@ def test_the_routes_return_what_the_predictor_does(server, predictor):
     assert server.post(TEXTS[0], "/extract").body == approximately(opinions[0])
 
 
+def test_statements_of_one_text_or_many(server, predictor):
+    assert any(statements := predictor.statements(TEXTS))
+    assert server.post(TEXTS, "/statements").body == approximately(statements)
+    assert server.post(TEXTS[0], "/statements").body == approximately(statements[0])
+
+
+def test_every_route_passes_a_heading_to_the_model():
+    inputs, predictor = [{"text": text, "heading": "The staff is poor"} for text in TEXTS[:20]], Predictor.load()
+    with serving("starter") as server:
+        for route, method in (
+            ("/predict", predictor),
+            ("/extract", predictor.extract),
+            ("/statements", predictor.statements),
+        ):
+            assert server.post(inputs, route).body == approximately(method(inputs), 1e-3)
+            assert method(inputs) != method(TEXTS[:20])
+
+
 def test_concurrent_requests_each_get_their_own_answer(server, predictor):
     asked = [(text, [None, ASPECTS, ["price"]][number % 3]) for number, text in enumerate(TEXTS)]
     with ThreadPoolExecutor(16) as pool:
@@ -70,6 +88,10 @@ def test_concurrent_requests_each_get_their_own_answer(server, predictor):
         ("/predict", {"inputs": "soup", "parameters": {"mention_threshold": 10**400}}, 400, "a number from 0 to 1"),
         ("/extract", {"inputs": "soup", "parameters": {"aspects": ["food"]}}, 400, "takes no aspects"),
         ("/extract", {"inputs": {"text": "soup", "aspects": ["food"]}}, 400, "takes none"),
+        ("/statements", {"inputs": "soup", "parameters": {"aspects": ["food"]}}, 400, "takes no aspects"),
+        ("/statements", {"inputs": {"text": "soup", "aspects": ["food"]}}, 400, "/statements takes none"),
+        ("/statements", {"inputs": {"text": "soup", "heading": "a" * 161}}, 400, "160 characters"),
+        ("/statements", {"inputs": ["soup"] * 1001}, 413, "1,001 texts"),
         ("/predict", b" " * 20_000_000, 413, "1,000,000 bytes"),
         ("/predict", (b" " * 100_000,) * 11, 413, "1,000,000 bytes"),  # in chunks, with no length declared
         ("/predict", {"inputs": ["soup"] * 1001}, 413, "1,001 texts"),
@@ -94,6 +116,39 @@ def test_a_client_that_leaves_frees_its_place(server):
         connection.request("POST", "/predict", headers={"Content-Length": "10"})
         server.wait_for_queue(1)
     server.wait_for_queue(0)
+
+
+def test_the_work_of_clients_that_have_gone_is_dropped(folder, tmp_path):
+    with serving(folder, "--threads", 1) as server:
+        with held(server, tmp_path / "release") as send:
+            connections = [server.connect() for _ in range(10)]
+            for connection in connections:
+                connection.request("POST", "/predict", json.dumps({"inputs": TEXTS}))
+            server.wait_for_queue(11)
+            for connection in connections:
+                connection.close()
+            server.wait_for_queue(1)
+            patient = send(["soup", "bread"])
+        assert patient.result().status == 200
+        assert server.stop() == ("2\n", "")
+
+
+def test_a_client_that_leaves_midway_costs_only_the_piece_under_way(folder, tmp_path):
+    with serving(folder, "--threads", 1) as server:
+        with closing(server.connect()) as connection:
+            connection.request("POST", "/predict", json.dumps({"inputs": [f"HOLD {tmp_path}/go", *["soup"] * 500]}))
+            assert int(server.process.stdout.readline()) <= 64
+        server.wait_for_queue(0)
+        (tmp_path / "go").touch()
+        assert server.post("soup").status == 200
+        assert server.stop() == ("1\n", "")
+
+
+@pytest.mark.parametrize(("file", "media_type"), [("page.js", "text/javascript"), ("page.css", "text/css")])
+def test_the_pages_files_have_their_types_whatever_the_system_says(server, file, media_type):
+    with closing(server.connect()) as connection:
+        connection.request("GET", f"/page/{file}")
+        assert connection.getresponse().headers.get_content_type() == media_type
 
 
 def test_requests_share_a_batch_that_a_bad_one_cannot_fail_and_no_text_is_logged(folder, predictor, tmp_path):
@@ -141,21 +196,32 @@ def test_sigterm_lets_the_requests_in_flight_finish(folder, predictor, tmp_path)
 def test_a_token_guards_an_older_model():
     folder = ROOT / "tests/fixtures/format-1-onnx"
     with serving(folder, HEAT_SERVE_TOKEN="sesame") as server:
-        for route in ("/predict", "/extract"):
+        for route in ("/predict", "/extract", "/statements"):
             for given in ({}, *({"Authorization": wrong} for wrong in ("Bearer sesam", "Basic sesame", "Bearer é"))):
                 reply = server.post(EXAMPLE, route, given)
                 assert (reply.status, reply.headers["WWW-Authenticate"]) == (401, "Bearer")
         token = {"Authorization": "Bearer sesame"}
         assert server.post(EXAMPLE, headers=token).body == approximately(Predictor.load(folder)(EXAMPLE))
         assert "cannot extract" in server.post(EXAMPLE, "/extract", token).body["error"]
+        refused = server.post(EXAMPLE, "/statements", token)
+        assert refused.status == 400 and "cannot read statements" in refused.body["error"]
+        assert [server.send("GET", "/health", headers=given).body["aspects"] for given in ({}, token)] == [
+            None,
+            Predictor.load(folder).settings.aspects,
+        ]
         assert "does not know" in server.post(EXAMPLE, headers=token, aspects=["parking"]).body["error"]
         assert server.send("GET", "/health").body["requires_token"]
 
 
 def test_the_openapi_schema_has_the_results_keys(server, predictor):
     schema = server.send("GET", "/openapi.json").body
-    assert list(schema["paths"]) == ["/predict", "/extract", "/health"]
+    assert list(schema["paths"]) == ["/predict", "/extract", "/statements", "/health"]
     assert list(schema["components"]["schemas"]["Result"]["properties"]) == list(predictor(EXAMPLE, ["food"])[0])
+    statement = next(filter(None, predictor.statements(TEXTS)))[0]
+    assert list(schema["components"]["schemas"]["Statement"]["properties"]) == list(statement)
+    for route in ("/predict", "/extract", "/statements"):
+        body = schema["paths"][route]["post"]["requestBody"]["content"]["application/json"]["schema"]
+        assert body["properties"]["inputs"]["anyOf"][1]["properties"]["heading"]["maxLength"] == 160
 
 
 def test_mistakes_at_the_start_are_named(refusal, monkeypatch):

@@ -1,9 +1,11 @@
-// A review only ever enters the page as text, never as markup.
+// The form and the answer. A review only ever enters the page as text, never as markup.
+
+import { read } from "./server.js";
 
 const byId = (id) => document.getElementById(id);
 const PAUSE_MS = 300;
-const health = fetch("health").then((response) => response.json());
-let latest = 0;
+const KIND_TONES = { problem: "negative", praise: "positive" };
+let current = new AbortController();
 let typing;
 
 function element(tag, className, ...children) {
@@ -12,33 +14,28 @@ function element(tag, className, ...children) {
   return made;
 }
 
-async function post(route, body) {
-  const headers = { "Content-Type": "application/json" };
-  const token = byId("token").value.trim();
-  if (token) headers.Authorization = `Bearer ${token}`;
-  const response = await fetch(route, { method: "POST", headers, body: JSON.stringify(body) });
-  if (response.status === 401) throw new Error(token ? "That is not this server’s token." : "Enter this server’s token.");
-  const answer = await response.json();
-  if (!response.ok) throw new Error(answer.error);
-  return answer;
+const tone = (label) => (["positive", "negative"].includes(label) ? label : "neutral");
+const quoted = (spans) => spans.map((span) => `“${span.text}”`).join(", ");
+
+/** A result's evidence in two parts: the words that agree with its verdict, and those that it overruled. */
+function evidenceOf(result) {
+  const labelOf = ({ start }) =>
+    (
+      result.opinions.find(({ opinion }) => opinion.start === start) ??
+      result.mentions.find((mention) => mention.start <= start && start < mention.end) ??
+      result
+    ).label;
+  const decided = result.evidence.filter((span) => labelOf(span) === result.label);
+  return { decided, overruled: result.evidence.filter((span) => !decided.includes(span)) };
 }
 
-const tone = (label) => (["positive", "negative"].includes(label) ? label : "neutral");
-
-function highlight(text, results, opinions) {
+function highlight(text, results) {
   const characters = Array.from(text); // spans count code points, and a string's indices do not
   const isTerm = characters.map(() => false);
   const tones = characters.map(() => "");
   for (const result of results) {
-    for (const term of result.terms) isTerm.fill(true, term.start, term.end);
-    for (const { start, end } of result.evidence) {
-      const sentence = result.mentions.find((mention) => mention.start <= start && start < mention.end);
-      tones.fill(tone((sentence ?? result).label), start, end);
-    }
-  }
-  for (const { term, opinion, label } of opinions) {
-    if (term) isTerm.fill(true, term.start, term.end);
-    tones.fill(tone(label), opinion.start, opinion.end);
+    for (const { start, end } of result.terms) isTerm.fill(true, start, end);
+    for (const { start, end } of evidenceOf(result).decided) tones.fill(tone(result.label), start, end);
   }
 
   const pieces = document.createDocumentFragment();
@@ -50,57 +47,81 @@ function highlight(text, results, opinions) {
     start = end;
   }
   byId("highlighted").replaceChildren(pieces);
+  byId("highlighted").parentElement.hidden = !results.some((result) => result.label);
 }
 
-function verdict({ label, score }) {
-  if (label === null) return ["not mentioned"];
-  return [element("span", `evidence ${tone(label)}`, label), " ", element("small", "", `${Math.round(100 * score)}%`)];
+function row(subject, { label, score }, detail, shade = tone(label)) {
+  const verdict = label
+    ? [element("span", `evidence ${shade}`, label), " ", element("small", "", `${Math.round(100 * score)}% sure`)]
+    : ["not mentioned"];
+  const parts = [element("bdi", "subject", subject), element("span", "verdict", ...verdict)];
+  return element("li", "", ...parts, ...(detail ? [element("small", "detail", detail)] : []));
 }
 
-function fill(table, rows) {
-  table.hidden = !rows.length;
-  table.tBodies[0].replaceChildren();
-  for (const cells of rows) table.tBodies[0].append(element("tr", "", ...cells.map((cell) => element("td", "", ...cell))));
+function verdictRow(result) {
+  const { decided, overruled } = evidenceOf(result);
+  const reasons = [decided.length && `because of ${quoted(decided)}`, overruled.length && `despite ${quoted(overruled)}`];
+  return row(result.aspect, result, reasons.filter(Boolean).join(", "));
 }
 
-function show(text, results, opinions) {
-  const words = (spans) => [spans.map((span) => span.text).join(", ")];
-  highlight(text, results, opinions);
-  fill(byId("verdicts"), results.map((result) => [[result.aspect], verdict(result), words(result.terms), words(result.evidence)]));
-  fill(byId("opinions"), opinions.map((found) => [[found.opinion.text], verdict(found), [found.term?.text ?? "–"]]));
-  report(results.length ? "" : "The review mentions none of the model’s own aspects. Name some above.", { answered: true });
+function statementRow({ text, kind, score, general }) {
+  return row(text, { label: kind, score }, general && "too general to act on", tone(KIND_TONES[kind]));
 }
 
-function report(message, { answered = false, failed = false } = {}) {
+function fill(id, rows) {
+  byId(id).parentElement.hidden = !rows.length;
+  byId(id).replaceChildren();
+  for (const item of rows) byId(id).append(item);
+}
+
+function show(text, { results, opinions, statements }) {
+  fill("verdicts", results.map(verdictRow));
+  highlight(text, results);
+  fill("statements", statements.map(statementRow));
+  fill("opinions", opinions.map((found) => row(found.opinion.text, found, found.term && `about ${quoted([found.term])}`)));
+  report(results.length ? "Done." : "None of the model’s usual aspects is mentioned. Name your own above.");
+  byId("answer").hidden = false;
+}
+
+function report(message, failed = false) {
   byId("status").textContent = message;
   byId("status").classList.toggle("error", failed);
-  byId("answer").hidden = !answered;
+}
+
+/** Cancel the request under way, and hide the answer, as it no longer belongs to what the form holds. */
+function restart() {
+  clearTimeout(typing);
+  current.abort();
+  current = new AbortController();
+  byId("answer").hidden = true;
+  report(byId("review").value.trim() ? "Reading…" : "Type or paste a review.");
 }
 
 async function analyze() {
-  clearTimeout(typing);
-  const request = ++latest; // an answer that has been overtaken is not shown
-  const text = byId("review").value;
-  const aspects = byId("aspects").value.split(/[,;]/).map((name) => name.trim()).filter(Boolean);
-  if (!text.trim()) return report("Type or paste a review.");
-  try {
-    const [results, opinions] = await Promise.all([
-      post("predict", { inputs: text, parameters: aspects.length ? { aspects } : {} }),
-      health.then((server) => (server.extracts_opinions ? post("extract", { inputs: text }) : [])),
-    ]);
-    if (request === latest) show(text, results, opinions);
-  } catch (error) {
-    const message = error instanceof TypeError ? `The server could not be asked (${error.message}).` : error.message;
-    if (request === latest) report(message, { failed: true });
-  }
+  restart();
+  const form = {
+    text: byId("review").value,
+    heading: byId("heading").value.trim(),
+    aspects: byId("aspects").value.split(/[,;]/).map((name) => name.trim()).filter(Boolean),
+    token: byId("token").value.trim(),
+    signal: current.signal,
+  };
+  const answer = await read(form, (server) => {
+    byId("access").hidden = !server.requires_token;
+    byId("survey").hidden = !server.reads_statements;
+  });
+  if (form.signal.aborted) return;
+  if (answer.problem) report(answer.problem, true);
+  if (answer.results) show(form.text, answer);
 }
 
-document.forms[0].addEventListener("submit", (event) => {
+document.forms[0].addEventListener("submit", async (event) => {
   event.preventDefault();
-  analyze();
+  await analyze();
+  byId("answer").querySelector("section:not([hidden])")?.scrollIntoView({ block: "nearest" });
 });
 document.forms[0].addEventListener("input", () => {
-  clearTimeout(typing);
+  restart();
   typing = setTimeout(analyze, PAUSE_MS);
 });
-byId("access").hidden = !(await health).requires_token;
+analyze();
