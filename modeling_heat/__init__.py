@@ -7,11 +7,12 @@ are registered as soon as both this package and transformers are imported, in ei
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from wrapt import register_post_import_hook
+from .hub.import_hook import when_transformers_is_imported
 
 if TYPE_CHECKING:
     from .analysis.discovery import discover as discover
     from .analysis.themes import find_themes as find_themes
+    from .analysis.themes import group_themes as group_themes
     from .data.corpora import load_absa_dataset as load_absa_dataset
     from .errors import HeatError as HeatError
     from .evaluation.job import evaluate as evaluate
@@ -39,6 +40,7 @@ _HOMES = {
     "evaluate": "evaluation.job",
     "discover": "analysis.discovery",
     "find_themes": "analysis.themes",
+    "group_themes": "analysis.themes",
     "export": "hub.export",
     "load": "hub.loading",
     "load_absa_dataset": "data.corpora",
@@ -58,27 +60,4 @@ def __dir__() -> list[str]:
     return sorted({*globals(), *__all__})
 
 
-def _register(_: object) -> None:
-    try:
-        import_module(".hub.registration", __name__)
-    except ImportError as error:
-        # One of the files below is what first imported transformers, and is half done. Its own hook tries again.
-        if error.name not in _NEED_TRANSFORMERS:
-            raise
-
-
-_NEED_TRANSFORMERS = [
-    f"{__name__}.{file}"
-    for file in (
-        "model.configuration_heat",
-        "model.tokenization_heat",
-        "model.embeddings_heat",
-        "model.heads",
-        "model.pretrained",
-        "storage.upload",
-        "model.modeling_heat",
-        "hub.pipeline_heat",
-    )
-]
-for _module in (*_NEED_TRANSFORMERS, "transformers"):
-    register_post_import_hook(_register, _module)
+when_transformers_is_imported(lambda: import_module(".hub.registration", __name__))

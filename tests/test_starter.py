@@ -92,7 +92,7 @@ def test_it_is_the_tasks_default(starter):
 
 def test_it_is_small_and_runs_in_fp32(starter):
     assert sum(file.stat().st_size for file in STARTER.iterdir()) < 50_000_000
-    assert (STARTER / "int8.onnx").stat().st_size < 2_000_000 and licence_notice(STARTER) is None
+    assert (STARTER / "int8.onnx").stat().st_size < 2_000_000 and "MS MARCO" in licence_notice(STARTER)
     assert {value.dtype for value in starter.model.parameters()} == {torch.float32}
 
 

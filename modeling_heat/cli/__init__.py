@@ -7,16 +7,16 @@ import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import Any
-
-from wrapt import register_post_import_hook
 
 from ..errors import HeatError
+from ..hub.import_hook import when_transformers_is_imported
 
-# Each has a file of its name, which is imported only when it is run.
+# Each command is the module of the same name, which is imported only when that command runs.
 _COMMANDS = {
     "predict": "Judge one text, and show the words behind each verdict.",
     "extract": "List the opinions in one text, with no aspect named.",
+    "statements": "List the problems, requests and praise in one text.",
+    "themes": "List the problems, requests and praise that several reviews share.",
     "discover": "Find the aspects that a file's reviews speak of.",
     "analyze": "Judge a spreadsheet of reviews, and report what customers say.",
     "serve": "Answer over HTTP, with a page on which to try a review.",
@@ -33,7 +33,9 @@ def _version() -> str:
     return version("heat-absa")
 
 
-def _quieten(logging: Any) -> None:
+def _quieten_transformers() -> None:
+    from transformers.utils import logging
+
     logging.set_verbosity_error()
     logging.disable_progress_bar()
 
@@ -61,7 +63,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         parser.error(f"unrecognized arguments: {' '.join(unknown)}. See heat-absa {args.command} --help")
     args.training_flags = unknown
 
-    register_post_import_hook(_quieten, "transformers.utils.logging")
+    when_transformers_is_imported(_quieten_transformers)
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="backslashreplace")
     resumes = " Run the same command again to go on." if args.command in ("train", "analyze") else ""

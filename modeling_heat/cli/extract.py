@@ -13,8 +13,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    text = options.text(args)
-    opinions = options.predictor(args).extract(text)
+    review = {"text": options.text(args), "heading": args.heading}
+    opinions = options.predictor(args).extract(review)
     if args.json:
         print(json.dumps(opinions))
         return

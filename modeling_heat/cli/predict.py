@@ -19,7 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     text, aspects, predictor = options.text(args), options.aspects(args), options.predictor(args)
-    results = predictor(text, aspects, mention_threshold=args.mention_threshold)
+    results = predictor({"text": text, "heading": args.heading}, aspects, mention_threshold=args.mention_threshold)
     if args.json:
         print(json.dumps(results))
     elif results:

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
+from ..storage.folders import model_folder
 from . import options
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ def print_pushed(pushed: "Pushed") -> None:
 
 
 def run(args: Namespace) -> None:
+    model_folder(args.model)  # refuse a wrong name now, before the slow import of torch
     from ..hub.push import Destination
 
     print_pushed(Destination(args.repo_id, args.private, args.revision, args.dry_run).upload(args.model))

@@ -1,11 +1,9 @@
 """Train on a corpus, or adapt a model to your own labels."""
 
 import argparse
-import ast
 import json
 import os
 from argparse import ArgumentParser, Namespace
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -56,26 +54,18 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--push_to_hub", action="store_true", help="upload the finished model to --repo_id")
     parser.add_argument("--hub_token", help="default: $HF_TOKEN, or the stored login")
     add_destination(parser, required=False)
-    parser.set_defaults(refuse=parser.error)
 
 
-def _unknown_flags(flags: list[str]) -> list[str]:
-    """Those that `TrainingArguments` lacks. Its source is read, as importing it takes seconds."""
-    spec = find_spec("transformers")
-    source = Path(spec.origin if spec and spec.origin else "").with_name("training_args.py").read_bytes()
-    fields = (node.target for node in ast.walk(ast.parse(source)) if isinstance(node, ast.AnnAssign))
-    known = {f"--{prefix}{field.id}" for field in fields if isinstance(field, ast.Name) for prefix in ("", "no_")}
-    return [flag for flag in flags if flag.startswith("--") and flag.partition("=")[0] not in known]
-
-
-def _training_settings(flags: list[str]) -> dict[str, Any]:
-    """Those `TrainingArguments` that were given, so that the recipe keeps the rest."""
+def _training_settings(args: Namespace) -> dict[str, Any]:
+    """Only the `TrainingArguments` that were given as flags, so that the recipe decides the others."""
+    if not args.training_flags:
+        return {}
     from transformers import HfArgumentParser, TrainingArguments
 
     parser = HfArgumentParser(TrainingArguments, prog="heat-absa train", usage=argparse.SUPPRESS, allow_abbrev=False)  # type: ignore[arg-type]
     for action in parser._actions:
         action.default = argparse.SUPPRESS
-    return vars(parser.parse_args(flags))
+    return vars(parser.parse_args(args.training_flags))
 
 
 def _print_run(finished: TrainingRun) -> None:
@@ -104,18 +94,16 @@ def _print_run(finished: TrainingRun) -> None:
 
 
 def run(args: Namespace) -> None:
-    if args.training_flags and (unknown := _unknown_flags(args.training_flags)):
-        args.refuse(f"unrecognized arguments: {' '.join(unknown)}")
     if not args.push_to_hub and (args.repo_id or args.private or args.revision or args.dry_run):
         raise HeatError("--repo_id, --private, --revision and --dry_run are about uploading. Add --push_to_hub.")
-    model_folder(args.model)  # a wrong name answers before the flags below import torch
+    model_folder(args.model)  # refuse a wrong name now, before the slow import of torch
     source = args.train_file or args.dataset or "rest14"
     if args.train_file and "/" not in source and not Path(source).exists():
         raise HeatError(f"{source} is not a file. Check the path; a corpus is named with --dataset.")
     data = DataRequest.of(options.reading(args)).training_data(source, args.validation_file, args.test_file)
     recipe = args.recipe or ("adapt" if args.model or args.train_file else "fast")
     settings = {name: value for name in (*_ARGUMENTS, *_RECIPE_FLAGS) if (value := getattr(args, name)) is not None}
-    settings |= _training_settings(args.training_flags) if args.training_flags else {}
+    settings |= _training_settings(args)
     output_dir = Path(args.output_dir or default_folder(source, recipe))
 
     destination = None

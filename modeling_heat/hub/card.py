@@ -10,10 +10,10 @@ from huggingface_hub import EvalResult, ModelCard, ModelCardData
 from ..data.corpora import CREDITS
 from ..inference.settings import ModelSettings
 from ..storage.checkpoint import CARD_FILE, ONNX_FILE
-from .record import read_record, restricted_corpora
+from .record import licence_caveats, read_record, restricted_corpora
 
 PLACEHOLDER = "your-name/your-model"  # stands for the repository until the model is pushed
-OLDEST = {"torch": "2.9", "transformers": "5.20"}  # that the code beside the weights runs on
+OLDEST = {"torch": "2.9", "transformers": "5.20"}  # the oldest versions that run the saved code
 _FIGURES = {"accuracy": "Accuracy", "macro_f1": "Macro-F1", "detection_f1": "Detection F1", "term_f1": "Term F1"}
 _PERMISSIVE = {"apache-2.0", "mit", "bsd-2-clause", "bsd-3-clause", "cc0-1.0", "cc-by-4.0"}
 _LANGUAGE_TAG = re.compile(r"([a-z]{2,3}|multilingual)([-_][a-z0-9]{2,8})*", re.IGNORECASE)
@@ -26,7 +26,7 @@ class _Scored(NamedTuple):
 
 
 def _licence(record: dict[str, Any]) -> dict[str, Any]:
-    """The licence follows the training data: the most restrictive that is known, or none that we can name."""
+    """The card's licence fields: the most restrictive licence of the training data, or `unknown`."""
     if restricted := restricted_corpora(record):
         has_semeval = any(name.startswith("semeval") for name in restricted)
         return {"license": "other", "license_name": "semeval-non-commercial" if has_semeval else "see-data-terms"}
@@ -36,7 +36,7 @@ def _licence(record: dict[str, Any]) -> dict[str, Any]:
 
 
 def language_metadata(language: str | None) -> dict[str, Any]:
-    """The Hub takes a bare code as `language`, and a region in a field of its own. Empty for what is no code."""
+    """The Hub takes a bare code as `language`, and a region in a field of its own. Empty if `language` is not a code."""
     if not (tag := _LANGUAGE_TAG.fullmatch(language or "")):
         return {}
     return {"language": tag[1].lower(), "language_bcp47": [tag[0].replace("_", "-")] if tag[2] else None}
@@ -89,6 +89,7 @@ def render_card(folder: Path, repo_id: str = PLACEHOLDER, picture: str | None = 
         scored=scored,
         figures=_FIGURES,
         credits=CREDITS,
+        caveats=licence_caveats(record),
         picture=picture,
         exported=(folder / ONNX_FILE).is_file(),
         example_aspects=of_the_example or settings.aspects[:2] or ["service"],

@@ -60,7 +60,7 @@ def _compare(exact: BasePredictor, graph: "ModelProto") -> ExportCheck:
 
 
 def _quantize(exact: BasePredictor, graph: "ModelProto") -> "ModelProto":
-    """All of the encoder if its scores hardly move, else the part that bears it better."""
+    """Quantise the whole encoder if the scores hardly move. Otherwise keep each layer's last matrix exact."""
     whole = quantized(graph)
     return whole if _compare(exact, whole).mean_difference <= INT8_TOLERANCE / 2 else quantized(graph, careful=True)
 

@@ -75,7 +75,7 @@ class AspectSentimentPipeline(Pipeline):
         return model_outputs
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], **kwargs: Any) -> None:
-        """Write a complete folder, which loads with or without this package. A kill changes nothing."""
+        """Write a complete folder, which loads with or without this package."""
         with replacing_folder(save_directory) as folder:
             self.model.save_pretrained(folder, **kwargs)
             self.tokenizer.save_pretrained(folder)

@@ -1,4 +1,4 @@
-"""Uploading a model to the Hub in one commit."""
+"""`heat-absa push`: choosing the files to upload, and explaining a refusal. `storage/upload.py` does the upload."""
 
 import shlex
 import shutil
@@ -14,7 +14,9 @@ from ..errors import HeatError
 from ..storage.checkpoint import CARD_FILE, ONNX_FILE, RUN_FILE
 from ..storage.folders import ModelName, model_folder
 from ..storage.remote_code import CHECKPOINT_CODE, EXPORT_CODE, copy_code
+from ..storage.upload import open_repository, upload_folder
 from .card import PLACEHOLDER, write_card
+from .loading import load
 
 # Only these leave the machine, whatever else the folder holds.
 _UPLOADED = (
@@ -41,50 +43,42 @@ class Destination:
     dry_run: bool = False
     token: str | None = field(default=None, repr=False)
 
-    def prepare(self) -> HfApi:
-        """Create the repository and its branch if need be, and make sure that we may write there."""
+    def prepare(self) -> str:
+        """Make sure that we may write to the repository, creating it if need be. Returns its full id."""
         try:
             validate_repo_id(self.repo_id)
         except HFValidationError as error:
             raise HeatError(f"{self.repo_id!r} is not a Hub id. Give one such as your-name/your-model.") from error
-        api = HfApi(token=self.token)
         if self.dry_run:
-            return api
+            return self.repo_id
         if not (self.token or get_token()):
             raise HeatError("There is no Hugging Face token. Run `hf auth login`, or set HF_TOKEN to a write token.")
+        api = HfApi(token=self.token)
         try:
-            repo_id = api.create_repo(self.repo_id, private=self.private or None, exist_ok=True).repo_id
-            exposed = self.private and api.model_info(repo_id).private is False
-            if self.revision not in (None, "main") and not exposed:
-                api.create_branch(repo_id, branch=str(self.revision), exist_ok=True)
+            repo_id = open_repository(api, self.repo_id, self.private or None, self.revision)
             # This asks how a file would be uploaded, which needs write access and uploads nothing.
             api.preupload_lfs_files(repo_id, [CommitOperationAdd(CARD_FILE, b"-")], revision=self.revision)
+        except HeatError:
+            raise
         except Exception as error:  # the client's network errors share no base class with its others
             refused = getattr(getattr(error, "response", None), "status_code", None) in (401, 403)
             fix = "Use a token with write permission there." if refused else "Check the name and the connection."
             raise HeatError(f"The Hub does not let us write to {self.repo_id} ({_reason(error)}). {fix}") from error
-        if exposed:
-            raise HeatError(f"{self.repo_id} exists and is public. Make it private on the Hub, or choose another name.")
-        if "/" not in self.repo_id:
-            object.__setattr__(self, "repo_id", repo_id)  # the Hub has added the user's name
-        return api
+        return repo_id
 
     def upload(self, model: ModelName) -> Pushed:
         source = model_folder(model)
-        from ..storage.upload import commit_folder
-        from .loading import load
-
-        load(source, device="cpu")  # a damaged model must not go up
-        api = self.prepare()
+        load(source, device="cpu")  # a damaged model must not be uploaded
+        repo_id = self.prepare()
         with tempfile.TemporaryDirectory() as scratch:
-            _stage(source, Path(scratch), self.repo_id)
-            sizes = {file.name: file.stat().st_size for file in sorted(Path(scratch).iterdir())}
+            _stage(source, folder := Path(scratch), repo_id)
+            sizes = {file.name: file.stat().st_size for file in sorted(folder.iterdir())}
             if self.dry_run:
                 return Pushed(sizes, None)
             try:
-                commit = commit_folder(api, Path(scratch), self.repo_id, self.revision, commit_message="Upload model")
+                commit = upload_folder(folder, repo_id, token=self.token, revision=self.revision)
             except Exception as error:
-                retry = ["heat-absa", "push", "--model", str(model or source), "--repo_id", self.repo_id]
+                retry = ["heat-absa", "push", "--model", str(model or source), "--repo_id", repo_id]
                 retry += ["--private"] * self.private + (["--revision", self.revision] if self.revision else [])
                 raise HeatError(
                     f"The upload failed ({_reason(error)}). The local model is intact. To retry: {shlex.join(retry)}"

@@ -1,4 +1,4 @@
-"""The body of a request, as Hugging Face endpoints take it. The server and `handler.py` both read it here."""
+"""The body of a request, in the form usual for Hugging Face models. The server and `handler.py` both read it here."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple

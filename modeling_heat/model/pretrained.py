@@ -9,7 +9,7 @@ from transformers import PreTrainedModel
 from transformers.utils import cached_file
 
 from ..errors import HeatError
-from ..storage.checkpoint import RUN_FILE, load_whole, replacing_folder
+from ..storage.checkpoint import RUN_FILE, finish_killed_save, load_whole, replacing_folder
 from ..storage.remote_code import CHECKPOINT_CODE, copy_code
 from ..storage.upload import push_saved
 from .tokenization_heat import HeatTokenizer
@@ -32,6 +32,8 @@ class HeatPreTrainedModel(PreTrainedModel):
     @classmethod
     def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
         """Load a checkpoint. Missing or damaged weights are an error, never filled in at random."""
+        if pretrained_model_name_or_path is not None:
+            finish_killed_save(Path(pretrained_model_name_or_path))
         wants_report = kwargs.pop("output_loading_info", False)
         model, report = load_whole(super().from_pretrained, pretrained_model_name_or_path, *args, **kwargs)
         model.tokens.freeze()
@@ -43,7 +45,7 @@ class HeatPreTrainedModel(PreTrainedModel):
         return (model, report) if wants_report else model
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], *args: Any, **kwargs: Any) -> None:
-        """Save weights, config and the code that loads them. A save that is killed changes nothing."""
+        """Save weights, config and the code that loads them. A save that is killed loses nothing."""
         if kwargs.get("push_to_hub"):
             raise HeatError("This would upload no tokenizer. Use push_to_hub, or `heat-absa push`.")
         if not kwargs.get("is_main_process", True):

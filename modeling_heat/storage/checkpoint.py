@@ -1,13 +1,16 @@
-"""Writing a model folder so that a kill loses nothing, and reading one whole or not at all."""
+"""Writing a model folder so that a kill loses nothing, and reading one whole or not at all.
 
-import ctypes
+A save has two steps. It writes the new files in a hidden folder inside the model's, and renames that folder to `.saved`
+once they are complete. Then it moves them into place, with `config.json` removed first and put back last, so that
+nothing can load a mix of two models. If it is killed while moving them, the next load or save moves the rest.
+"""
+
 import errno
 import filecmp
-import glob
+import json
 import os
 import re
 import shutil
-import sys
 import uuid
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
@@ -22,17 +25,17 @@ CARD_FILE = "README.md"
 ONNX_FILE = "model.onnx"
 _WEIGHTS = re.compile(r"model(-\d+-of-\d+)?\.safetensors(\.index\.json)?|model\.onnx")
 _OUR_CARD = re.compile(rb"---\r?\n(?:(?!---).*\n)*?- heat\r?\n")  # its metadata has our tag
-_LOCK = "lock"
+_LOCK, _SAVED, _STALE_LIST = ".saving.lock", ".saved", ".stale.json"
 
 
 def copy_record(source: Path, folder: Path) -> None:
-    """The record says which data's licences bind the weights, so it goes where they go."""
+    """Copy the training record. It names the data whose licences bind the weights, so it stays with them."""
     if (source / RUN_FILE).is_file():
         shutil.copyfile(source / RUN_FILE, folder / RUN_FILE)
 
 
 def left_over(old: Collection[str], written: Collection[str]) -> set[str]:
-    """Of the `old` files of a folder or repository, those of an earlier model that the `written` ones leave behind."""
+    """The `old` files of a folder or repository that belong to an earlier model and are not among the `written`."""
     if not (any(map(_WEIGHTS.fullmatch, old)) and any(map(_WEIGHTS.fullmatch, written))):
         return set()
     ours = {RUN_FILE, *code_file_names()}
@@ -40,19 +43,19 @@ def left_over(old: Collection[str], written: Collection[str]) -> set[str]:
 
 
 def _stale(target: Path, staged: Path) -> set[str]:
-    """What `left_over` gives, and our card. The same weights saved again keep their card and their record."""
+    """The earlier model's files that this save must remove. If the weights are the same, the card and record stay."""
     old, written = os.listdir(target), os.listdir(staged)
     stale, weights = left_over(old, written), list(filter(_WEIGHTS.fullmatch, written))
-    if all(name in old and filecmp.cmp(target / name, staged / name, shallow=False) for name in weights):
+    if all((target / name).is_file() and filecmp.cmp(target / name, staged / name, shallow=False) for name in weights):
         return stale - {RUN_FILE}
-    if CARD_FILE in old and CARD_FILE not in written and any(map(_WEIGHTS.fullmatch, old)):
+    if (target / CARD_FILE).is_file() and CARD_FILE not in written and any(map(_WEIGHTS.fullmatch, old)):
         return stale | {CARD_FILE} if _OUR_CARD.match((target / CARD_FILE).read_bytes()) else stale
     return stale
 
 
 @contextmanager
 def os_errors(path: str | os.PathLike[str]) -> Iterator[None]:
-    """Raise a failed write as the `OSError` that it is. safetensors, tokenizers and torch each have their own."""
+    """Raise a failed write as the `OSError` that it is. safetensors, tokenizers and torch raise other types."""
     try:
         yield
     except Exception as error:
@@ -64,12 +67,12 @@ def os_errors(path: str | os.PathLike[str]) -> Iterator[None]:
 
 
 @contextmanager
-def holding(lock: Path) -> Iterator[bool]:
-    """Take the lock, and yield whether it was free. The system releases it if the process is killed."""
+def holding(lock: Path, wait: bool = False) -> Iterator[bool]:
+    """Take the lock, and yield whether that worked. The system releases it if the process is killed."""
     from filelock import FileLock, Timeout  # slow to import, and prediction needs none
 
     try:
-        held = FileLock(lock).acquire(blocking=False)
+        held = FileLock(lock).acquire(blocking=wait)
     except Timeout:
         yield False
         return
@@ -81,70 +84,71 @@ def holding(lock: Path) -> Iterator[bool]:
                 lock.unlink()
 
 
-def _clear_killed_saves(target: Path) -> None:
-    for place in (target.parent, target):
-        for scratch in place.glob(f".{glob.escape(target.name)}.saving-{'[0-9a-f]' * 8}"):
-            with suppress(OSError), holding(scratch / _LOCK) as abandoned:
-                if abandoned:
-                    shutil.rmtree(scratch)
-
-
 @contextmanager
 def replacing_folder(destination: str | os.PathLike[str]) -> Iterator[Path]:
-    """Yield an empty folder whose files, once all written, replace their namesakes in `destination`.
+    """Yield an empty folder whose files, once all written, replace those of the same names in `destination`.
 
-    What is left of another model there is removed, and the user's own files are kept. On Linux the change is one atomic
-    exchange of folders. Where that cannot be done (another system, a mount point, the working directory) the finished
-    files are renamed in turn.
+    The other files of an earlier model there are removed. The user's own files are kept.
     """
     target = Path(destination).resolve()
     if target.exists() and not target.is_dir():
         raise CheckpointError(f"{destination} is a file. Give a folder to save the model in.")
     target.mkdir(parents=True, exist_ok=True)
     _clear_killed_saves(target)
-    beside = not (os.path.ismount(target) or Path.cwd().is_relative_to(target)) and os.access(target.parent, os.W_OK)
-    scratch = (target.parent if beside else target) / f".{target.name}.saving-{uuid.uuid4().hex[:8]}"
+    scratch = target / f".saving-{uuid.uuid4().hex[:8]}"
     try:
         scratch.mkdir()
         with holding(scratch / _LOCK), os_errors(destination):
             (staged := scratch / "files").mkdir()
             yield staged
-            keep_users_own(staged, target)
-            _publish(staged, target, atomic=beside)
+            _publish(staged, target)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _publish(staged: Path, target: Path, atomic: bool) -> None:
-    written = sorted(os.listdir(staged))
-    for name in written:
-        if (staged / name).is_file():
-            (staged / name).chmod(staged.stat().st_mode & 0o666)  # safetensors writes for the owner alone
-            with open(staged / name, "rb+") as file:
-                os.fsync(file.fileno())
-    stale = _stale(target, staged)
-    if not (atomic and _exchange(staged, target, keep=set(os.listdir(target)) - set(written) - stale)):
-        for name in written:
-            os.replace(staged / name, target / name)
-        for name in stale:
+def finish_killed_save(folder: Path) -> None:
+    """Complete a save that was killed while it moved its files into `folder`, or wait for one that is doing so."""
+    if (folder / _SAVED).is_dir():
+        with holding(folder / _LOCK, wait=True):
+            _move_in(folder)
+
+
+def _clear_killed_saves(target: Path) -> None:
+    for scratch in target.glob(f".saving-{'[0-9a-f]' * 8}"):
+        with suppress(OSError), holding(scratch / _LOCK) as abandoned:
+            if abandoned:
+                shutil.rmtree(scratch)
+
+
+def _publish(staged: Path, target: Path) -> None:
+    for path in filter(Path.is_file, staged.iterdir()):
+        if (target / path.name).is_dir():
+            raise CheckpointError(f"{target / path.name} is a folder, where the model needs a file. Move it away.")
+        path.chmod(staged.stat().st_mode & 0o666)  # safetensors writes for the owner alone
+        with path.open("rb+") as file:
+            os.fsync(file.fileno())
+    with holding(target / _LOCK, wait=True):
+        _move_in(target)  # the files of an earlier save that was killed
+        keep_users_own(staged, target)
+        (staged / _STALE_LIST).write_text(json.dumps(sorted(_stale(target, staged))))
+        staged.rename(target / _SAVED)
+        _move_in(target)
+
+
+def _move_in(target: Path) -> None:
+    """Move a complete save's files into place. After a kill at any point, calling it again finishes the job."""
+    saved = target / _SAVED
+    if saved.is_symlink() or not saved.is_dir():
+        return
+    if (saved / "config.json").exists():
+        (target / "config.json").unlink(missing_ok=True)
+    if (saved / _STALE_LIST).exists():
+        for name in set(json.loads((saved / _STALE_LIST).read_bytes())) & set(os.listdir(target)):
             (target / name).unlink()
-
-
-def _exchange(staged: Path, target: Path, keep: set[str]) -> bool:
-    rename = getattr(ctypes.CDLL(None), "renameat2", None) if sys.platform == "linux" else None
-    if rename is None:
-        return False
-    try:
-        for name in keep:
-            if (target / name).is_dir() and not (target / name).is_symlink():
-                shutil.copytree(target / name, staged / name, symlinks=True, copy_function=os.link)
-            else:
-                os.link(target / name, staged / name, follow_symlinks=False)
-        shutil.copymode(target, staged)
-    except OSError:  # a file system without hard links
-        return False
-    at_cwd, exchange = -100, 2
-    return bool(rename(at_cwd, os.fsencode(staged), at_cwd, os.fsencode(target), exchange) == 0)
+        (saved / _STALE_LIST).unlink()
+    for name in sorted(os.listdir(saved), key=lambda name: name == "config.json"):
+        os.replace(saved / name, target / name)
+    saved.rmdir()
 
 
 def load_whole(load: Callable[..., Any], name: Any, *args: Any, **kwargs: Any) -> tuple[Any, dict[str, Any]]:

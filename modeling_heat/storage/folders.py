@@ -1,4 +1,4 @@
-"""A model's name to its folder on this machine."""
+"""Finding a model's folder on this machine from its name."""
 
 import json
 import os
@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..errors import CheckpointError, HeatError, InputTypeError
 from ..inference.settings import ModelSettings
+from .checkpoint import finish_killed_save
 
 STARTER = Path(__file__).parents[1] / "starter"
 BACKENDS = ("torch", "onnx", "int8")
@@ -28,6 +29,13 @@ def model_folder(model: ModelName, revision: str | None = None) -> Path:
         folder = _download(name, revision)
     elif revision is not None:
         raise HeatError(f"{name} is a folder, which has no revisions. Leave out the revision.")
+    finish_killed_save(folder)
+    for link in filter(Path.is_symlink, folder.iterdir()):
+        if link.name.startswith(("config.", "tokenizer", "model")) and not link.exists():
+            raise CheckpointError(
+                f"{link} is a symbolic link to {link.readlink()}, which does not exist. "
+                "Copy the model again with the files that its links point to (cp -RL)."
+            )
     for file in ("config.json", "tokenizer_config.json", "tokenizer.json"):
         try:
             content = json.loads((folder / file).read_bytes())

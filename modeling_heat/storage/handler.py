@@ -1,5 +1,5 @@
 # Written by heat-absa with each save. Delete this line to keep your changes.
-"""A saved folder as an Inference Endpoint, or in any program that lacks heat-absa.
+"""Runs the model in this folder from a program that does not have heat-absa installed.
 
 A checkpoint needs torch and transformers. An export needs onnxruntime, tokenizers and numpy.
 """
@@ -13,14 +13,14 @@ from importlib.util import module_from_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:  # whatever copies this file also follows these lines
+if TYPE_CHECKING:  # transformers reads these lines to learn which other files to download
     from ..inference.predictor import BasePredictor
     from ..inference.request_body import RequestBody
 
 _HERE = Path(__file__).absolute().parent  # not resolved: in the Hub's cache, each file links to another place
 
-# This file is loaded on its own, but those beside it import each other as parts of a package. So they get one, under
-# a name that clashes neither with an installed heat-absa nor with another folder's.
+# The files beside this one use relative imports, so they have to be loaded as a package. Its name is random, so that
+# it clashes neither with an installed heat-absa nor with another model's folder.
 _PACKAGE = ModuleSpec(f"_heat_{uuid.uuid4().hex}", None)
 _PACKAGE.submodule_search_locations = [str(_HERE)]
 

@@ -1,4 +1,4 @@
-"""A saved model to the Hub, in one commit that also removes what is left of the model before it."""
+"""Uploading a saved model to the Hub. `heat-absa push` and `push_to_hub` both come here."""
 
 import tempfile
 from collections.abc import Callable
@@ -8,21 +8,22 @@ from typing import Any
 from huggingface_hub import CommitInfo, CommitOperationAdd, CommitOperationDelete, HfApi
 from transformers.utils.hub import create_and_tag_model_card
 
+from ..errors import HeatError
 from .checkpoint import CARD_FILE, left_over
 
 
-def commit_folder(api: HfApi, folder: Path, repo_id: str, revision: str | None, **commit: Any) -> CommitInfo:
-    files = sorted(folder.iterdir())
-    stale = left_over(api.list_repo_files(repo_id, revision=revision), [file.name for file in files])
-    operations: list[Any] = [
-        *(CommitOperationAdd(file.name, file) for file in files),
-        *map(CommitOperationDelete, sorted(stale)),
-    ]
-    return api.create_commit(repo_id, operations, revision=revision, **commit)
+def open_repository(api: HfApi, repo_id: str, private: bool | None, revision: str | None) -> str:
+    """Create the repository and the branch if they are missing. Returns the full id, with its owner."""
+    repo_id = api.create_repo(repo_id, private=private, exist_ok=True).repo_id
+    if private and api.model_info(repo_id).private is False:
+        raise HeatError(f"{repo_id} exists and is public. Make it private on the Hub, or choose another name.")
+    if revision and revision != "main" and not revision.startswith("refs/"):
+        api.create_branch(repo_id, branch=revision, exist_ok=True)
+    return repo_id
 
 
-def push_saved(
-    save: Callable[..., None],
+def upload_folder(
+    folder: Path,
     repo_id: str,
     *,
     commit_message: str | None = None,
@@ -31,17 +32,36 @@ def push_saved(
     token: Any = None,
     revision: str | None = None,
     create_pr: bool = False,
-    max_shard_size: int | str | None = "50GB",
     tags: list[str] | None = None,
 ) -> CommitInfo:
-    """transformers' `push_to_hub`, for whatever `save(folder, max_shard_size=...)` writes."""
+    """Upload every file in one commit, which also deletes an earlier model's files. The options are transformers'.
+
+    A folder without a card gets the repository's present card, or a blank one.
+    """
     api = HfApi(token=token)
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch, "model")
-        save(folder, max_shard_size=max_shard_size)
-        repo_id = api.create_repo(repo_id, private=private, exist_ok=True).repo_id
-        if revision and not (revision.startswith("refs/") or api.revision_exists(repo_id, revision)):
-            api.create_branch(repo_id, branch=revision, exist_ok=True)
+    repo_id = open_repository(api, repo_id, private, revision)
+    if not (folder / CARD_FILE).exists():
         create_and_tag_model_card(repo_id, tags, token=token).save(folder / CARD_FILE)
-        commit = {"commit_message": commit_message or "Upload model", "commit_description": commit_description}
-        return commit_folder(api, folder, repo_id, revision, create_pr=create_pr, **commit)
+    files = sorted(folder.iterdir())
+    stale = left_over(api.list_repo_files(repo_id, revision=revision), [file.name for file in files])
+    operations: list[Any] = [
+        *(CommitOperationAdd(file.name, file) for file in files),
+        *map(CommitOperationDelete, sorted(stale)),
+    ]
+    return api.create_commit(
+        repo_id,
+        operations,
+        commit_message=commit_message or "Upload model",
+        commit_description=commit_description,
+        revision=revision,
+        create_pr=create_pr,
+    )
+
+
+def push_saved(
+    save: Callable[..., None], repo_id: str, *, max_shard_size: int | str | None = "50GB", **options: Any
+) -> CommitInfo:
+    """Upload whatever `save(folder, max_shard_size=...)` writes."""
+    with tempfile.TemporaryDirectory() as scratch:
+        save(Path(scratch), max_shard_size=max_shard_size)
+        return upload_folder(Path(scratch), repo_id, **options)

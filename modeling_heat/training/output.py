@@ -76,8 +76,6 @@ def begin(folder: Path, run: str, resuming: bool) -> None:
     for checkpoint in _checkpoints(folder):
         if not (resuming and _is_whole(checkpoint)):
             shutil.rmtree(checkpoint)
-    for unfinished in folder.glob(".*checkpoint-*.saving-*"):  # of a save that was killed
-        shutil.rmtree(unfinished)
     (folder / _MARKER).write_text(run)
 
 

@@ -17,13 +17,14 @@ from ..errors import HeatError
 from ..evaluation.scoring import summarise
 from ..hub.card import language_metadata, write_card
 from ..hub.loading import load
-from ..hub.record import describe_run
 from ..storage.checkpoint import RUN_FILE, replacing_folder
 from . import feedback, output
 from .building import adapt_model, build_model, freeze_lower_layers
 from .calibration import calibrate_mentions, calibrate_verdicts
 from .recipe import Recipe
-from .rehearsal import Rehearsal, with_own_terms
+from .rehearsal import Rehearsal
+from .reminders import reminders, with_own_terms
+from .run_record import describe_run
 from .supervision import Supervision
 from .trainer import METRICS, ExampleTrainer
 
@@ -169,7 +170,8 @@ def _trainer(data: LabelledData, recipe: Recipe, args: TrainingArguments, base_m
         model, tokenizer = adapt_model(base.model, base.tokenizer, recipe, data)
         if model.config.aspect_encoding != "table" or set(data.aspects) <= set(base.model.config.aspects):
             taught = with_own_terms(base, data.train)
-        rehearsal = Rehearsal(base, model, data.train)
+        taught = [*taught, *reminders(model.config, len(taught))]
+        rehearsal = Rehearsal(base, model, taught)
     taught = Supervision(**recipe.supervision).examples(taught, data.validation + data.test, model.config, args.seed)
     freeze_lower_layers(model, recipe.frozen_layers)
     trainer = ExampleTrainer(model, tokenizer, args, taught, data.validation, recipe.encoder_learning_rate, rehearsal)

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from modeling_heat import load
+from modeling_heat import Predictor, load
 
-from ..support import EXAMPLE, read_csv, write_csv
+from ..support import EXAMPLE, read_csv, save_statement_model, write_csv
 
 
 def test_predict_prints_a_table_or_json(command, trained, toy):
@@ -37,3 +37,28 @@ def test_mistakes_give_one_message(refusal, trained, tmp_path):
     assert "Unknown dataset 'rest99'" in refusal("evaluate", *model, "--dataset", "rest99")
     assert "is not a folder" in refusal("predict", "a", "--model", tmp_path / "nowhere")
     assert "device 'cuda:99' is not available" in refusal("predict", "a", *model, "--device", "cuda:99")
+
+
+def test_statements_are_printed_as_a_table_or_json(command, refusal, trained, tmp_path):
+    folder = save_statement_model(tmp_path)
+    flags = ["statements", EXAMPLE, "--model", folder]
+    assert (expected := load(folder).statements(EXAMPLE))
+    assert json.loads(command(*flags, "--json").out) == expected
+    rows = command(*flags).out.splitlines()[2:]
+    for row, found in zip(rows, expected, strict=True):
+        assert row.startswith(found["kind"]) and row.rstrip().endswith(found["text"])
+    assert "no problem, request or praise" in command("statements", "", "--model", folder).out
+    assert "cannot read statements" in refusal("statements", EXAMPLE, "--model", trained("static"))
+
+
+@pytest.mark.parametrize(("name", "method"), [("predict", "__call__"), ("extract", "extract"), ("statements",) * 2])
+def test_a_heading_reaches_the_model(command, name, method):
+    read, heading = getattr(Predictor.load(), method), "What could we improve?"
+    printed = json.loads(command(name, EXAMPLE, "--heading", heading, "--json").out)
+    assert printed == read({"text": EXAMPLE, "heading": heading}) != read(EXAMPLE)
+
+
+def test_train_refuses_a_flag_that_transformers_lacks(command, toy_file, tmp_path, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        command("train", "--train_file", toy_file, "--output_dir", tmp_path / "model", "--num_epochs", 3)
+    assert "unrecognized arguments: --num_epochs" in capsys.readouterr().err and not any(tmp_path.iterdir())

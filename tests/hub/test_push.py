@@ -8,7 +8,7 @@ import pytest
 from huggingface_hub import ModelCard, constants
 from transformers import AutoModel, pipeline
 
-from modeling_heat import export, load
+from modeling_heat import HeatError, export, load
 
 from ..support import EXAMPLE, approximately, random_model, run_python, toy_rows
 from ..training.test_run import SMALL
@@ -69,6 +69,13 @@ def test_the_pipeline_pushes_a_complete_folder(hub, trained):
     assert hub.files["org/piped"].keys() == {path.name for path in trained("static").iterdir()}
 
 
+def test_push_to_hub_takes_the_options_of_transformers(hub, trained):
+    options = {"revision": "trial", "private": True, "commit_message": "Try", "tags": ["mine"], "max_shard_size": "1GB"}
+    load(trained("static")).push_to_hub("org/piped", **options)
+    assert hub.commits == [("org/piped", "trial")] and "/api/models/org/piped/branch/trial" in hub.requests
+    assert hub.private["org/piped"] and "mine" in ModelCard(hub.files["org/piped"]["README.md"].decode()).data.tags
+
+
 def test_a_dry_run_contacts_nobody(hub, command, trained):
     assert "model.safetensors" in command("push", "--model", trained("static"), "--repo_id", "a/b", "--dry-run").out
     assert hub.requests == []
@@ -94,6 +101,8 @@ def test_a_failed_upload_says_how_to_retry(hub, command, refusal, toy_file, tmp_
 def test_a_private_push_never_goes_to_a_public_repository(hub, refusal, trained):
     hub.files["org/open"], hub.private["org/open"] = {}, False
     assert "is public" in refusal("push", "--model", trained("static"), "--repo_id", "org/open", "--private")
+    with pytest.raises(HeatError, match="is public"):
+        load(trained("static")).push_to_hub("org/open", private=True)
     assert hub.commits == []
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from modeling_heat import HeatConfig, HeatError
 from modeling_heat.model.losses import evidence_loss
 
-from .support import random_model, tiny_encoder_config
+from ..support import random_model, tiny_encoder_config
 
 TEXTS = [[5, 9, 2, 7, 7, 3], [4, 8], [6, 1, 12, 30]]
 ASPECTS, LABELS = [0, 3, 1], [2, 0, 1]

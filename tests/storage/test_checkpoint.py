@@ -1,7 +1,9 @@
+import itertools
 import json
 import os
 import shutil
 import signal
+import sys
 from pathlib import Path
 from unittest import mock
 
@@ -12,8 +14,9 @@ from transformers import AutoModel
 
 from modeling_heat import HeatError, Predictor, load
 from modeling_heat.storage.checkpoint import replacing_folder
+from modeling_heat.storage.folders import STARTER, model_folder
 
-from .support import EXAMPLE, ROOT, approximately, random_model, run_python
+from ..support import EXAMPLE, ROOT, approximately, random_model, run_python
 
 FIXTURES = ROOT / "tests" / "fixtures"
 
@@ -92,9 +95,72 @@ def test_a_killed_save_leaves_the_previous_model(folder, trained):
             os._exit(1)
     assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGKILL
     assert contents(folder) == before
-    assert len(list(folder.parent.glob(".model.saving-*"))) == 1
+    assert len(list(folder.glob(".saving-*"))) == 1
     load(folder).save_pretrained(folder)
-    assert [path.name for path in folder.parent.iterdir()] == ["model"]
+    assert set(os.listdir(folder)) == before.keys() and os.listdir(folder.parent) == ["model"]
+
+
+def save_files(folder, files, kill_at=None):
+    """Save in another process, which dies just before its `kill_at`th rename or deletion. Returns its exit code."""
+    if (child := os.fork()) == 0:
+        steps = itertools.count()
+
+        def die(event, _):
+            if event in ("os.rename", "os.remove", "os.rmdir") and next(steps) == kill_at:
+                os.kill(os.getpid(), signal.SIGKILL)
+
+        try:
+            with replacing_folder(folder) as staged:
+                for name, content in files.items():
+                    (staged / name).write_bytes(content)
+                sys.addaudithook(die)
+            os._exit(0)
+        finally:
+            os._exit(1)
+    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_kill_at_any_step_leaves_one_whole_model_or_the_other(tmp_path):
+    old, new = (contents(FIXTURES / name) for name in ("format-1-onnx", "format-2-matched"))
+    outcomes = []
+    for step in itertools.count():
+        save_files(folder := tmp_path / str(step), old)
+        status = save_files(folder, new, kill_at=step)
+        untouched = {name: content for name, content in contents(folder).items() if not name.startswith(".")}
+        assert untouched in (old, new) or "config.json" not in untouched  # other loaders never see a mix
+        found = {name: content for name, content in contents(model_folder(folder)).items() if name[0] != "."}
+        outcomes.append([old, new].index(found))
+        if status != -signal.SIGKILL:
+            break
+    assert status == 0 and outcomes == sorted(outcomes) and outcomes[0] == 0 and sum(outcomes) > len(new)
+
+
+def linked(source, place):
+    """A folder of symbolic links to files with other names, as in the Hub's cache."""
+    for name in ("blobs", "links"):
+        (place / name).mkdir()
+    for number, file in enumerate(source.iterdir()):
+        (place / "links" / file.name).symlink_to(shutil.copy(file, place / "blobs" / str(number)))
+    return place / "links"
+
+
+@pytest.mark.parametrize("stored", ["format-2-matched", "format-2-onnx"])
+def test_a_folder_of_links_loads_and_a_broken_link_is_named(stored, tmp_path):
+    links = linked(FIXTURES / stored, tmp_path)
+    assert Predictor.load(links)(EXAMPLE) == Predictor.load(FIXTURES / stored)(EXAMPLE)
+    (weights,) = links.glob("model.*")
+    weights.resolve().unlink()
+    with pytest.raises(HeatError, match=f"{weights.name} is a symbolic link to .*does not exist"):
+        Predictor.load(links)
+
+
+def test_the_starter_runs_where_it_was_installed_as_links(tmp_path, monkeypatch):
+    expected, links = Predictor.load()(EXAMPLE), linked(STARTER, tmp_path)
+    monkeypatch.setattr("modeling_heat.hub.loading.STARTER", links)
+    monkeypatch.setattr("modeling_heat.hub.loading.STARTER_GRAPH", links / "int8.onnx")
+    predictor = Predictor.load(links)
+    assert predictor.backend.name == "int8" and predictor(EXAMPLE) == expected
 
 
 def test_a_save_leaves_one_that_is_under_way_alone(folder):

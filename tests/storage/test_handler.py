@@ -12,7 +12,7 @@ import pytest
 from modeling_heat import HeatError, export, load
 from modeling_heat.inference.request_body import read_body
 
-from .support import EXAMPLE, ROOT, approximately, run_python
+from ..support import EXAMPLE, ROOT, approximately, run_python
 
 ASPECTS = ["food", "service"]
 BODIES = [
@@ -23,8 +23,8 @@ BODIES = [
     {"inputs": [EXAMPLE, 7]},
 ]
 
-# It loads the handler as Inference Endpoints does, with the folder first on the path.
-ENDPOINT = """
+# A program that loads the handler by its path, with the model's folder first on sys.path.
+PROGRAM = """
 import importlib.util, json, sys
 folder, *blocked = sys.argv[1:]
 sys.modules.update(dict.fromkeys(blocked))
@@ -60,7 +60,7 @@ def exported(trained, tmp_path_factory):
 
 
 def test_a_checkpoint_answers_without_the_package(trained, toy):
-    arguments = "-B", "-c", ENDPOINT, trained("static"), "modeling_heat", "onnxruntime", "accelerate", "datasets"
+    arguments = "-B", "-c", PROGRAM, trained("static"), "modeling_heat", "onnxruntime", "accelerate", "datasets"
     check_answers(run_python(*arguments, input=json.dumps(BODIES)).stdout, toy)
 
 
@@ -69,7 +69,7 @@ def test_an_export_answers_without_torch_from_links_as_in_the_hubs_cache(exporte
         (tmp_path / name).mkdir()
     for number, file in enumerate(exported.iterdir()):
         (tmp_path / "snapshot" / file.name).symlink_to(shutil.copy(file, tmp_path / "blobs" / str(number)))
-    arguments = "-c", ENDPOINT, tmp_path / "snapshot", "modeling_heat", "torch", "transformers", "onnx"
+    arguments = "-c", PROGRAM, tmp_path / "snapshot", "modeling_heat", "torch", "transformers", "onnx"
     check_answers(run_python(*arguments, input=json.dumps(BODIES)).stdout, toy)
 
 
@@ -81,7 +81,7 @@ def test_an_export_answers_in_an_environment_with_its_requirements_alone(exporte
     subprocess.run([*python, "-m", "pip", *install], check=True)
     installed = subprocess.check_output([*python, "-m", "pip", "freeze"], text=True)
     assert not {"torch", "transformers", "heat-absa"} & {line.partition("==")[0] for line in installed.splitlines()}
-    command = [*python, "-c", ENDPOINT, exported]
+    command = [*python, "-c", PROGRAM, exported]
     check_answers(subprocess.check_output(command, input=json.dumps(BODIES), text=True, cwd=tmp_path), toy)
 
 
@@ -93,7 +93,7 @@ def test_requirements_are_the_packages_own(trained, exported):
     assert requirements(exported) == [line for line in ours if line.startswith(("numpy", "onnxruntime", "tokenizers"))]
 
 
-def test_a_save_replaces_our_endpoint_files_and_keeps_the_users(exported, trained, tmp_path):
+def test_a_save_replaces_our_handler_and_requirements_and_keeps_the_users(exported, trained, tmp_path):
     folder = shutil.copytree(exported, tmp_path / "model")
     (folder / "handler.py").write_text("mine")
     load(trained("static")).save_pretrained(folder)

@@ -12,7 +12,7 @@ from modeling_heat.data.sources import load_training_data
 from modeling_heat.training.building import build_model
 from modeling_heat.training.recipe import load_recipe
 
-from .support import EXAMPLE
+from ..support import EXAMPLE
 
 
 def same_weights(model, source):

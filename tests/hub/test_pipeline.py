@@ -11,7 +11,7 @@ from transformers import AutoModel, AutoModelForSequenceClassification, AutoToke
 
 from modeling_heat import HeatError, load
 
-from .support import EXAMPLE, approximately
+from ..support import EXAMPLE, approximately
 
 TEXTS = [EXAMPLE, "", "The bill is poor.", EXAMPLE, "The soup is awful. The staff is lovely.", " \n"]
 ASPECTS = ["food", "service", "price"]

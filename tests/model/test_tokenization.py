@@ -3,7 +3,7 @@ from transformers import AutoTokenizer
 
 from modeling_heat import HeatError, HeatTokenizer, load
 
-from .support import EXAMPLE
+from ..support import EXAMPLE
 
 
 @pytest.mark.parametrize("family", ["bert", "roberta", "xlm-roberta"])

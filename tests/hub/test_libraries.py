@@ -12,7 +12,7 @@ from transformers import pipeline
 
 from modeling_heat import AspectSentimentPipeline, HeatError, Predictor, export, load
 
-from .support import EXAMPLE, ROOT
+from ..support import EXAMPLE, ROOT
 
 
 def test_the_device_is_heeded_under_torch_distributed(trained, tmp_path, monkeypatch):

@@ -12,7 +12,7 @@ from modeling_heat import HeatError, Predictor, load
 from modeling_heat.tables.aspects_file import read_aspects_file, write_aspects_file
 from scripts.starter.own_data import written
 
-from .support import EXAMPLE, ROOT, approximately, run_python
+from ..support import EXAMPLE, ROOT, approximately, run_python
 
 HEAVY = "{'torch', 'transformers', 'onnx', 'datasets', 'accelerate'}"
 
@@ -45,6 +45,10 @@ assert not {HEAVY} & set(sys.modules) and os.environ["ORT_DISABLE_TELEMETRY"] ==
         "modeling_heat, transformers",
         "transformers, modeling_heat",
         "modeling_heat.model.tokenization_heat, transformers",
+        *(
+            pytest.param(f"modeling_heat.{module}, transformers", marks=pytest.mark.slow)
+            for module in ("hub.pipeline_heat", "hub.registration", "storage.upload", "training.trainer")
+        ),
     ],
 )
 def test_the_auto_classes_are_registered_whatever_is_imported_first(imports):
