@@ -12,8 +12,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from ..data.examples import CharacterRange, Example
-from ..evaluation.scoring import ask
+from ..data.examples import Example
 from ..hub.pipeline_heat import AspectSentimentPipeline
 from ..inference.backend import IN_OPINION, IN_TERM
 from ..inference.names import aspect_key
@@ -30,25 +29,8 @@ _SEARCHED_TEXTS, _SEARCHED_CHARACTERS = 500, 2000  # in which other names are so
 _MAX_FOUND_NAMES, _MAX_NAME_CHARACTERS = 300, 24
 _CANDIDATES, _LIKELY_NAMES, _RANDOM_NAMES = 48, 8, 4  # of a step
 _MAX_SENTENCES = 64  # of a step
-_MENTION_WEIGHT, _VERDICT_WEIGHT, _ANCHOR_WEIGHT = 2.0, 0.1, 0.2
+_MENTION_WEIGHT, _VERDICT_WEIGHT, _ANCHOR_WEIGHT = 2.0, 0.1, 0.4
 _RAREST = 0.1  # a label below this share of the commonest is taken to be missing from the file, not from the world
-
-
-def with_own_terms(absa: AspectSentimentPipeline, examples: Sequence[Example]) -> list[Example]:
-    """The examples with the terms that the model finds, if they have none of their own.
-
-    The term tagger reads states that training moves, and without targets it finds ever fewer. A model that extracts
-    opinions takes its terms from those, which `Rehearsal` keeps.
-    """
-    config = absa.model.config
-    has_terms = any(opinion["terms"] for example in examples for opinion in example["opinions"])
-    if has_terms or config.extracts_opinions or not config.tags_terms:
-        return list(examples)
-    filled = copy.deepcopy(list(examples))
-    for result, gold in ask(absa, [{**example, "absent": []} for example in filled]):
-        if gold and gold["terms"] is None and not gold["span"] and result["terms"]:
-            gold["terms"] = [CharacterRange(start=term["start"], end=term["end"]) for term in result["terms"]]
-    return filled
 
 
 def label_shift(counts: Counter[str], labels: Sequence[str]) -> Tensor:
@@ -93,7 +75,7 @@ class Rehearsal:
     """The loss of a model that is being adapted: the labels', and its distance from its base on the same texts.
 
     The base supplies what the labels leave unsaid: whether other names are mentioned and with what verdict, and each
-    token's part in an opinion. Nothing but the user's own texts is needed.
+    token's part in an opinion. It also supplies the statements and their vectors.
     """
 
     def __init__(self, base: AspectSentimentPipeline, model: HeatModel, examples: Sequence[Example]) -> None:
@@ -127,7 +109,8 @@ class Rehearsal:
             mention_logits = output.mention_logits[labelled:]
             loss = loss + _MENTION_WEIGHT * F.binary_cross_entropy_with_logits(mention_logits, answers.mentions)
             if self.keeps_labels:
-                loss = loss + _VERDICT_WEIGHT * _distance(logits[labelled:], answers.logits, answers.mentions)
+                weight = _ANCHOR_WEIGHT if self.one_sided else _VERDICT_WEIGHT
+                loss = loss + weight * _distance(logits[labelled:], answers.logits, answers.mentions)
         return loss
 
     @torch.no_grad()

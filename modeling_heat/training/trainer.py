@@ -49,6 +49,8 @@ class HeatTrainer(Trainer):
     ) -> None:
         if args.n_gpu > 1:  # DataParallel would divide `pairs`, whose rows are not the texts'
             args._n_gpu = 1
+        if args.bf16 and args.device.type == "cpu" and model.tokens.encoder is not None:
+            model.tokens.encoder.set_attn_implementation("eager")  # a step then takes a third less time
         self.validation, self.encoder_learning_rate = validation, encoder_learning_rate
         super().__init__(
             model=model,

@@ -37,7 +37,6 @@ def run_stage(stage: Stage, sources: Sequence[Source], axes: np.ndarray | None, 
         model, tokenizer = (part.from_pretrained(work_dir / stage.start) for part in (HeatModel, HeatTokenizer))
     freeze_lower_layers(model, recipe.frozen_layers)
     model.tokens.packs = True
-    model.tokens.encoder.set_attn_implementation("eager")  # on a CPU in bf16, a step takes a third less time
     for module in model.tokens.encoder.modules():
         if isinstance(module, torch.nn.Dropout):
             module.p = 0  # the run is too short to need it, and it is slow on a CPU

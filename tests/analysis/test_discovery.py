@@ -7,7 +7,8 @@ import pytest
 
 from modeling_heat import HeatError, Predictor, discover
 from modeling_heat.analysis import discovery
-from modeling_heat.analysis.candidates import list_candidates
+from modeling_heat.analysis.candidates import candidate_names
+from modeling_heat.inference.results import FullReading
 from modeling_heat.tables.aspects_file import read_aspects_file
 
 from ..support import ROOT, read_csv, write_csv
@@ -62,19 +63,23 @@ def test_little_to_find_gives_a_short_list(predictor):
 
 
 def test_the_product_and_its_brand_are_told_from_its_parts():
-    texts = ["I love this tent from Nordkap, but the zip sticks.", "This tent by Nordkap has a poor zip."]
-    opinions = [[{"term": {"text": term}} for term in ("tent", "Nordkap", "zip")]] * 2
-    candidates = {candidate.name: candidate.is_product for candidate in list_candidates(texts, opinions, least=2)}
-    assert [candidates[name] for name in ("tent", "nordkap", "zip", "durability")] == [True, True, False, False]
-    assert "legroom" not in candidates
+    def reading(term, general):
+        statement = {"start": 0, "end": 20, "general": general}
+        return FullReading([], [{"term": {"text": term, "start": 4}}], [statement], None)
+
+    said = [("tent", True), ("tent", False), ("Nordkap", True), ("guy lines", False), ("Guy line", False)] * 2
+    names = candidate_names([reading(*one) for one in [*said, ("peg", False)]], least=2)
+    assert {"guy lines", "durability"} <= set(names) and not {"tent", "nordkap", "guy line", "peg"} & set(names)
 
 
-def test_a_large_input_is_sampled_evenly_and_within_bounds():
-    sample = discovery._sample(str(number) for number in range(100_000))
-    assert len(sample) == discovery.SAMPLE_REVIEWS and sum(int(text) < 50_000 for text in sample) == pytest.approx(
-        1250, abs=90
-    )
-    assert sum(map(len, discovery._sample(itertools.repeat("a" * 9000, 500)))) <= discovery.SAMPLE_CHARACTERS
+def test_of_a_large_input_a_bounded_sample_is_read(predictor, monkeypatch):
+    read = []
+    monkeypatch.setattr(type(predictor), "read_fully", lambda self, reviews, aspects: read.append(reviews) or [])
+    discover((str(number) for number in range(100_000)), model=predictor)
+    discover(itertools.repeat("a" * 9000, 500), model=predictor)
+    assert len(read[0]) == discovery.SAMPLE_REVIEWS
+    assert sum(int(review["text"]) < 50_000 for review in read[0]) == pytest.approx(1250, abs=90)
+    assert 0 < sum(len(review["text"]) for review in read[1]) <= discovery.SAMPLE_CHARACTERS
 
 
 @pytest.mark.parametrize(
@@ -86,6 +91,5 @@ def test_mistakes_are_named(predictor, texts, count, message):
         discover(texts, count, predictor)
 
 
-def test_a_model_that_cannot_extract_is_refused(toy):
-    with pytest.raises(HeatError, match="discovery needs"):
-        discover(["The soup is great."], model=toy)
+def test_the_starter_reads_for_a_model_that_cannot(toy, predictor):
+    assert discover(REVIEWS[:60], model=toy) == discover(REVIEWS[:60], model=predictor) != []

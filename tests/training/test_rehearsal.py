@@ -6,7 +6,8 @@ from modeling_heat import HeatError, evaluate, load, train
 from modeling_heat.data.examples import opinion
 from modeling_heat.data.request import DataRequest
 from modeling_heat.training.collator import Collator
-from modeling_heat.training.rehearsal import Rehearsal, label_shift, with_own_terms
+from modeling_heat.training.rehearsal import Rehearsal, label_shift
+from modeling_heat.training.reminders import with_own_terms
 
 from ..support import EXAMPLE, toy_rows, write_csv
 

@@ -7,26 +7,29 @@ from pathlib import Path
 from random import Random
 
 import pytest
-import torch
-from scripts.starter.catalogue import catalogue
-from scripts.starter.texts import Domain
 from transformers import AutoModel, BertTokenizer
 
-from modeling_heat import Predictor, load
+from modeling_heat import Predictor
+from modeling_heat.analysis.candidates import COMMON_ASPECTS
 from modeling_heat.data.corpora import load_corpus
 from modeling_heat.hub.record import read_record
 from modeling_heat.inference.onnx_backend import OnnxBackend
 from modeling_heat.inference.predictor import BasePredictor
-from modeling_heat.model.losses import UNKNOWN
 from modeling_heat.storage.folders import STARTER
+from modeling_heat.training.trainer import HeatTrainer
 from scripts.benchmarks.transfer_suite import DOMAINS
-from scripts.starter import augmentation, batches, build, fitting, mixture, packing
-from scripts.starter.drawing import Drawer, Mixture
-from scripts.starter.own_data import read_line, written
+from scripts.starter import augmentation, build, real_text, stages
+from scripts.starter.aspect_names import common_aspects
+from scripts.starter.corpus import gather
+from scripts.starter.domains import Domain
+from scripts.starter.drawing import Drawer, Surveys
+from scripts.starter.held_out import HeldOut, case_texts, sentences
+from scripts.starter.own_data import FOLDER, read_line, written
+from scripts.starter.scored import read_scores
 
-from ..support import EXAMPLE, ROOT, approximately, needs_corpora, tiny_encoder_config
+from ..support import EXAMPLE, approximately, needs_corpora, tiny_encoder_config
 
-NOTHING = mixture.HeldOut([], [])
+NOTHING = HeldOut()
 
 
 def key(text):
@@ -42,19 +45,32 @@ def marks(text):
 
 @pytest.fixture(scope="module")
 def domains():
-    return list(written())
+    return [*written(), *written("contrasts")]
 
 
 def test_the_written_sentences_are_many_and_leave_out_the_unseen_products(domains):
     texts = {text.text for domain in domains for text in domain.texts}
     assert len(domains) >= 200 and len(texts) >= 16_000
     assert not [domain.name for domain in domains if re.search("bag|boot|keyboard|head(set|phone)", domain.name)]
-    cases = {key(json.loads(line)["text"]) for line in mixture.CASES.read_text(encoding="utf-8").splitlines()}
-    assert not cases & {key(sentence) for text in texts for sentence in mixture.sentences(text)}
+    cases = HeldOut(case_texts(), cases=case_texts())
+    assert not [text for text in texts if text in cases]
 
 
-def test_the_catalogue_is_that_of_the_written_sentences():
-    assert (ROOT / "modeling_heat/analysis/catalogue.tsv").read_text(encoding="utf-8") == catalogue()
+def test_a_near_copy_of_a_case_is_held_out():
+    guard = HeldOut(cases=["The pay is low."])
+    assert "The wage is low" in guard and "Low pay and long shifts, sadly" not in guard
+
+
+def test_every_written_line_names_its_files_aspects(domains):
+    for domain in domains:
+        named = {aspect for text in domain.texts for remark in text.remarks for aspect in remark.aspects}
+        assert named <= {*domain.aspects, "overall"}, domain.name
+
+
+def test_the_common_aspects_are_those_of_the_starters_data(domains):
+    headers = [json.loads(file.read_text("utf-8").partition("\n")[0]) for file in (FOLDER / "labelled").iterdir()]
+    labelled = [Domain("labelled", "", aspects, []) for aspects in headers]
+    assert COMMON_ASPECTS.read_text(encoding="utf-8").splitlines() == common_aspects(domains + labelled)
 
 
 @needs_corpora
@@ -73,20 +89,25 @@ def test_no_measured_text_is_in_the_training_data():
     whole = {key(text) for text in held_out}
     long = {key(text) for text in held_out if len(re.findall(r"\S*\w\S*", text)) > 4}  # "Love it ! ! !" has two words
 
-    gathered, guard = mixture.gather(None)
-    assert Mixture(gathered, guard).sizes["named"] > 6000  # the real reviews that a larger model has labelled
-    texts, random = [text.text for domain in gathered for text in domain.texts], Random(0)
-    for drawer in (Drawer(domain, guard) for domain in gathered):
-        texts += [drawer.text(random).text for _ in range(100)]
-    assert len(texts) > 70_000 and not whole & set(map(key, texts))
-    assert not long & {key(sentence) for text in texts for sentence in mixture.sentences(text)}
+    aside = {key(text) for texts in real_text.set_aside().values() for text in texts}
+
+    guard, reviews, random = HeldOut.collect(None), real_text.pools(), Random(0)
+    gathered, surveys = gather(None, reviews, guard), Surveys(guard)
+    texts = [text.text for domain in gathered for text in domain.texts]
+    texts += [source.texts[row["text"]] for source in read_scores(reviews) for row in source.rows]
+    assert read_record(STARTER)["texts"]["train"] == len(texts)
+    for drawer in (Drawer(domain, guard, surveys) for domain in gathered if domain.texts):
+        texts += [drawer.text(random).text for _ in range(50)]
+    assert len(texts) > 100_000 and not (whole | aside) & set(map(key, texts))
+    assert not long & {key(sentence) for text in texts for sentence in sentences(text)}
 
 
 def test_a_variant_that_spells_a_held_out_text_is_never_drawn():
     lines = [read_line(line, "lamp") for line in ("+ {Nice} [lamp]", "- {Too dim}")]
-    domain, random = Domain("written", "lamps", {"lamp": ["lamp"]}, lines), Random(0)
-    for guard, is_drawn in ((NOTHING, True), (mixture.HeldOut(["nicelamptoodim"], []), False)):
-        drawer = Drawer(domain, guard)
+    aspects = {name: [name] for name in ("lamp", "shade", "bulb")}
+    domain, random = Domain("written", "lamps", aspects, lines), Random(0)
+    for guard, is_drawn in ((NOTHING, True), (HeldOut(["nicelamptoodim"]), False)):
+        drawer = Drawer(domain, guard, Surveys(guard))
         assert ("nicelamptoodim" in {key(drawer.text(random).text) for _ in range(300)}) == is_drawn
 
 
@@ -96,45 +117,23 @@ def test_a_line_gives_its_text_and_marks():
     assert marks(text) == [(("lid", "size"), "positive", ["lid", "Neat"]), (("overall",), "negative", ["won't"])]
 
 
+def letters(marked):
+    """Without the garbled apostrophes and repeated letters that augmentation adds."""
+    words = (key(re.sub("â€™|&#39;", "", words)) for words in marked if re.search(r"\w", words))
+    return [re.sub(r"(.)\1+", r"\1", word) for word in words]
+
+
 def test_marks_follow_their_words_through_every_rearrangement(domains):
     random, texts = Random(0), [text for domain in domains[:20] for text in domain.texts]
     for _ in range(300):
         parts = random.sample(texts, 2)
         joined = augmentation.roughened(augmentation.join(parts, random), random)
         for (_, _, before), (_, _, after) in zip(marks(parts[0]) + marks(parts[1]), marks(joined), strict=True):
-            assert [key(re.sub("â€™|&#39;", "", words)) for words in after if re.search(r"\w", words)] == [
-                key(re.sub("â€™", "", words)) for words in before if re.search(r"\w", words)
-            ]
+            assert letters(after) == letters(before)
         assert marks(augmentation.scored("lid", "the lid", random))[0][2][0] == "the lid"
 
 
-def test_each_sentence_is_taught_its_own_verdict():
-    predictor, text = Predictor.load(), read_line("* <+ lid> {Neat} [lid]. <- price> {Too dear}.", "mixed")
-    passages = batches.encode_passages([text.text], predictor.tokenizer, predictor.settings)
-    builder = batches.BatchBuilder(passages, predictor.settings.labels)
-    builder.mark_opinions(0, text)
-    builder.ask(0, text, [batches.Question(batches.Aspect("price"), [text.remarks[1]], True)])
-    batch = builder.tensors(predictor.names)  # [CLS] neat lid . too dear . [SEP]
-    assert batch["spans"].tolist() == [[0, 4], [4, 8]] and batch["mention_labels"].tolist() == [0, 1]
-    assert batch["labels"].tolist() == [[0, 0, 0], [1, 0, 0]] and batch["link_labels"][0].nonzero().tolist() == [[1, 2]]
-    assert batch["tag_labels"][0].nonzero().tolist() == [[1, 2], [1, 3], [2, 0], [2, 1], [4, 2], [4, 3], [5, 2]]
-    assert batch["relevance_labels"][1].tolist() == [UNKNOWN, 0, 0, UNKNOWN, 1, 1, UNKNOWN, UNKNOWN]
-
-
-def test_packing_gives_the_encoders_own_states():
-    absa, texts = load(device="cpu"), ["Fine.", EXAMPLE, "Good lamp", EXAMPLE * 3]
-    ids, mask = absa.tokenizer(texts, padding=True, return_tensors="pt").values()
-    with torch.no_grad():
-        packed, padded = packing.packed_states(absa.model.tokens.encoder, ids, mask), absa.model.tokens(ids, mask)
-    torch.testing.assert_close(packed[mask > 0], padded[mask > 0], atol=1e-4, rtol=0)
-
-
-def test_the_bundled_starter_learned_from_the_model_labelled_reviews():
-    lines = [line for file in (ROOT / "scripts/starter/named").glob("*.txt") for line in file.read_text().splitlines()]
-    learned = int(re.search(r"([\d,]+) are reviews", read_record(STARTER)["method"])[1].replace(",", ""))
-    assert 6000 < learned <= sum(not line.startswith("@") for line in lines)
-
-
+@pytest.mark.slow
 def test_a_stopped_build_goes_on_and_gives_a_starter_with_its_int8_graph(domains, starter, tmp_path, monkeypatch):
     """On two domains, with a tiny encoder in the place of the pretrained one."""
     vocabulary = starter.tokenizer.get_vocab().items()
@@ -143,25 +142,38 @@ def test_a_stopped_build_goes_on_and_gives_a_starter_with_its_int8_graph(domains
     config = tiny_encoder_config(vocab_size=len(plain))
     config.max_position_embeddings = 512
     AutoModel.from_config(config).save_pretrained(encoder)
-    drawn = []
+    tiny = {"encoder": str(encoder), "frozen_layers": 0, "model": {"statement_size": 8}}
+    short = {"max_steps": 2, "per_device_train_batch_size": 1, "save_steps": 1, "bf16": False}
+    teacher, *student = (
+        stage._replace(recipe=stage.recipe.updated(**tiny, training=short))
+        for stage in (stages.TEACHER_STAGE, *stages.STUDENT_STAGES)
+    )
+    reviews = {"lounges": [f"The sofa by gate {number} was torn and nobody cleared the cups." for number in range(9)]}
+    monkeypatch.setitem(stages.NAMES_FROM, "lounges", (domains[0].name,))
+    own = [domain._replace(texts=domain.texts[:]) for domain in (domains[0], domains[-1])]
+    making = build.Build(own, reviews, NOTHING, tmp_path / "work", tmp_path / "scores")
+    seen, step = [], HeatTrainer.training_step
 
-    def draw(*arguments):
-        drawn.append(arguments[-1].random())
-        if len(drawn) == 3:
+    def interrupted_once(trainer, model, inputs, *others):
+        seen.append(inputs["input_ids"].tolist())
+        if len(seen) == 2:
             raise KeyboardInterrupt
-        return batches.draw_batch(*arguments)
+        return step(trainer, model, inputs, *others)
 
-    monkeypatch.setattr(build, "draw_batch", draw)
-    monkeypatch.setattr(fitting, "_SAVE_SECONDS", 0)
-    rounds = [build.Round(1, 1, 0), build.Round(2, 4, 1)]
-    arguments = Mixture(domains[:2], NOTHING), tmp_path / "work", tmp_path / "starter", str(encoder), rounds
+    monkeypatch.setattr(HeatTrainer, "training_step", interrupted_once)
     with pytest.raises(KeyboardInterrupt):
-        build.build(*arguments)
-    build.build(*arguments)
-    assert drawn[3:] == [drawn[2]]
+        making.train(student[0])
+    making.train(student[0])
+    assert seen[2:] == [seen[1]]
+    making.train(student[1])
+    making.score("lounges", 6, [teacher, student[1]])
+    making.train(student[2])
+    build.store(tmp_path / "work" / student[2].name, making.record(student), tmp_path / "starter")
+    assert "6 are real reviews that a teacher network scored" in read_record(tmp_path / "starter")["method"]
 
     exact = Predictor.load(tmp_path / "starter")
     assert len({*exact.tokenizer.encode("👍👎👎🏽", add_special_tokens=False).ids}) == 2
+    assert exact.tokenizer.encode("soooo coldStaff").ids == exact.tokenizer.encode("soo cold staff").ids
     int8 = BasePredictor(exact.settings, exact.names, OnnxBackend(tmp_path / "starter/int8.onnx", 0))
     ours, theirs = (run(EXAMPLE, ["food"], mention_threshold=0)[0]["scores"] for run in (int8, exact))
     assert ours == approximately(theirs, 0.02)
