@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from ..inference.predictor import BasePredictor
 from .limits import BusyError
-from .work import PIECE_SENTENCES, Piece, Query, Work
+from .work import PIECE_SENTENCES, Piece, Query, Workload
 
 _PATIENCE = 0.2  # the longest such wait, as a share of the time that the batch took
 
@@ -38,7 +38,7 @@ class Batcher:
         self._expected = 0  # pieces that a free thread is waiting for
         self._timer: asyncio.TimerHandle | None = None
 
-    async def answer(self, work: Work) -> str:
+    async def answer(self, work: Workload) -> str:
         """The response, in JSON. If this is cancelled, the pieces that have not started are never run."""
         if self._pairs + work.pairs > self._max_pairs:
             raise BusyError("The server has all the work that it can queue. Try again shortly.")

@@ -35,14 +35,14 @@ class Piece(NamedTuple):
     sentences: int
 
 
-class Work(NamedTuple):
+class Workload(NamedTuple):
     query: Query
     pieces: list[Piece]
     pairs: int
     is_list: bool
 
 
-def read_work(content: bytes, route: str, predictor: BasePredictor, limits: Limits) -> Work:
+def read_work(content: bytes, route: str, predictor: BasePredictor, limits: Limits) -> Workload:
     try:
         decoded = json.loads(content)
     except (ValueError, RecursionError) as error:
@@ -71,7 +71,7 @@ def read_work(content: bytes, route: str, predictor: BasePredictor, limits: Limi
         raise TooLargeError(
             f"The request has {len(distinct):,} different aspects; the limit is {MAX_DISTINCT_ASPECTS:,}. Split it."
         )
-    return Work(query, _pieces(inputs, sizes), pairs, is_list)
+    return Workload(query, _pieces(inputs, sizes), pairs, is_list)
 
 
 def _default_aspects(query: Query, predictor: BasePredictor) -> Asked:

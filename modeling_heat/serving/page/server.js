@@ -29,7 +29,7 @@ function explain(error, server, { heading, aspects, token }) {
   if ([...heading].length > MAX_QUESTION_CHARACTERS) return `Shorten the question to ${MAX_QUESTION_CHARACTERS} characters.`;
   if (!aspects.length) return "Name the aspects to look for, such as “price, service”.";
   if (!server.takes_any_aspect) return `This model knows only these aspects: ${server.aspects.join(", ")}.`;
-  return "The model cannot use these aspects. Name each in a few words, with commas between them, and at most 256.";
+  return "The model cannot use these aspects. Name each in a few words, with commas between them. The limit is 256 aspects.";
 }
 
 /** The verdicts, opinions and statements of one review, or `{ problem }`. `onHealth` hears what the server can do. */
