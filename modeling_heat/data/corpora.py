@@ -1,4 +1,4 @@
-"""The public corpora by name, with their credit and terms."""
+"""The public corpora by name, with their authors and licences."""
 
 import os
 from collections.abc import Callable
@@ -55,7 +55,7 @@ class Corpus(NamedTuple):
     folder: str
     train: str | None
     test: str | None
-    subject: str | None = None  # the entity that stands for the whole of what is reviewed
+    subject: str | None = None  # the entity that is the reviewed thing itself, such as "restaurant"
     level: str = "sentence"
     language: str = "en"
     validation: str | None = None
@@ -95,7 +95,7 @@ for _name in ("rest15", "rest16", "lapt15", "lapt16"):
 
 
 class OtherCorpus(NamedTuple):
-    """One in a layout of its own, and not in SemEval's."""
+    """A corpus that is not in SemEval's XML format, with its reader."""
 
     source: str
     read: Callable[[open_corpora.Fetch], open_corpora.Splits]

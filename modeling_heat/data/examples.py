@@ -1,4 +1,4 @@
-"""The one shape that all labelled data takes: a text with its opinions."""
+"""The form that all labelled data is read into: a text with its opinions."""
 
 import hashlib
 import unicodedata
@@ -32,7 +32,7 @@ class Example(TypedDict):
     text: str
     opinions: list[LabelledOpinion]
     absent: list[str]  # aspects known not to be mentioned
-    unlinked_terms: NotRequired[list[LabelledOpinion]]  # all of its terms, where nobody said which category each has
+    unlinked_terms: NotRequired[list[LabelledOpinion]]  # its terms, if the corpus does not link them to categories
 
 
 @dataclass
@@ -60,7 +60,7 @@ def opinion(
 
 
 def moved(original: LabelledOpinion, by: int) -> LabelledOpinion:
-    """The opinion as it stands when its text starts `by` characters later."""
+    """A copy of the opinion with all its spans shifted right `by` characters."""
 
     def move(spans: list[CharacterRange] | None) -> list[CharacterRange] | None:
         return (
@@ -101,7 +101,7 @@ def _union(lists: list[list[CharacterRange] | None]) -> list[CharacterRange] | N
 
 
 def text_key(text: str) -> str:
-    """What copies of a sentence share: its letters and digits, casefolded."""
+    """A key for finding duplicate texts: their letters and digits, casefolded."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold())) or text.strip()
 
 
@@ -111,7 +111,7 @@ def without_texts(examples: Iterable[Example], held_out: Iterable[Example]) -> l
 
 
 def split_off(examples: Sequence[Example], share: float) -> tuple[list[Example], list[Example]]:
-    """The rest, and about `share` of the examples in whole groups.
+    """Split into the rest and about `share` of the examples, keeping each group together.
 
     Groups are taken in the order of their hashes, so the split is the same for every seed, and corpora
     that share reviews set nearly the same ones aside.

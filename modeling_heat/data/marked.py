@@ -11,7 +11,7 @@ Range = tuple[int, int]
 
 
 class Remark(NamedTuple):
-    """One verdict in a text."""
+    """One verdict in a text, with the positions of its words."""
 
     aspects: tuple[str, ...]
     label: str | None
@@ -20,12 +20,12 @@ class Remark(NamedTuple):
     phrases: tuple[Range, ...] = ()  # the opinion words
     kind: str | None = None  # problem, request or praise, if `place` is a statement
     general: bool = False
-    name: str = ""  # what an analyst would call its subject, if that is none of the `aspects`' names
-    gist: str = ""  # what it says of that subject, in a few plain words
-    vector: np.ndarray | None = None  # what the vector of `place` should be
+    name: str = ""  # a free-form name for its subject, if that differs from the names in `aspects`
+    gist: str = ""  # a summary, in a few words, of what it says about that subject
+    vector: np.ndarray | None = None  # the training target for the statement's vector
 
     def links(self) -> list[tuple[Range, Range]]:
-        """Each phrase with each term that it is about: in order if there are as many of each, else with all."""
+        """(phrase, term) pairs: matched in order if there are equally many, else every phrase with every term."""
         if len(self.terms) == len(self.phrases):
             return list(zip(self.phrases, self.terms, strict=True))
         return [(phrase, term) for phrase in self.phrases for term in self.terms]
@@ -35,13 +35,13 @@ class MarkedText(NamedTuple):
     text: str
     remarks: tuple[Remark, ...] = ()
     absent: tuple[str, ...] = ()  # aspects that it does not judge
-    unmarked: tuple[Range, ...] = ()  # where nobody marked all terms and phrases
-    complete: bool = False  # it judges its domain's aspects in its remarks, and nowhere else
+    unmarked: tuple[Range, ...] = ()  # ranges whose terms and phrases are not fully labelled
+    complete: bool = False  # `remarks` holds every verdict that the text gives on its product's aspects
     has_statements: bool = False  # its statements are exactly the remarks that have a kind
     heading: str = ""  # the question that it answers
 
     def moved(self, text: str, move: Callable[[int], int]) -> "MarkedText":
-        """The same labels on a changed `text`, given each old position's new one."""
+        """The same labels on an edited `text`. `move` maps an old position to its new one."""
 
         def moved(ranges: tuple[Range, ...]) -> tuple[Range, ...]:
             return tuple((move(start), move(end)) for start, end in ranges)

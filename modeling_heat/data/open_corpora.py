@@ -10,7 +10,7 @@ from zipfile import ZipFile
 
 from .examples import CharacterRange, Example, LabelledOpinion, opinion, split_off, without_texts
 
-Fetch = Callable[[str], Path]  # a file's name in `downloads.json` to its verified path
+Fetch = Callable[[str], Path]  # takes a file's name in `downloads.json`, and gives the checksummed file's path
 Splits = dict[str, list[Example]]
 
 NO_TERM = "general"  # the aspect of an opinion that has neither a term nor a category

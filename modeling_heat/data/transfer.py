@@ -1,6 +1,6 @@
 """Readers of the transfer suite: six products on which a model is measured and never trained.
 
-Each has a validation half, for choosing, and a test half. Aspects are named as a user would ask them.
+Each has a validation half, for choosing settings, and a test half. Aspects have names that a user might type.
 """
 
 import ast
@@ -32,7 +32,7 @@ _RENAMED = {"Size_Fit": "size", "Feel_Comfort": "feel"}
 
 
 def _labelled(name: str, text: str, verdicts: Iterable[tuple[str | None, str | None]], asked: Sequence[str]) -> Example:
-    """An aspect with mixed labels is mentioned, and has none."""
+    """An aspect with conflicting labels counts as mentioned, with no label."""
     labels: dict[str | None, set[str | None]] = {}
     for aspect, label in verdicts:
         labels.setdefault(aspect, set()).add(label)

@@ -25,9 +25,9 @@ def evaluate(
     Args:
         data: A labelled table or SemEval-format XML, all of which is scored; or a corpus or a Hub dataset.
         model, backend, device: As for `Predictor.load`.
-        split: Of a corpus or a Hub dataset.
-        reading: The command's flags on how to read the data, such as `text_column` or `binary`. Any hints in
-            `aspects` are asked with their names.
+        split: Which split of a corpus or a Hub dataset to score.
+        reading: The command's flags on how to read the data, such as `text_column` or `binary`. Hints given in
+            `aspects` are passed to the model.
 
     Returns:
         As fractions: `accuracy`, `macro_f1` and `per_class` for polarity, on the `opinions` that have a label; `loss`;

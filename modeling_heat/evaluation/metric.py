@@ -19,7 +19,7 @@ class AspectSentimentMetric(evaluate.Metric):
     """Accuracy, macro-F1 and per-class figures; detection F1; exact-match term F1.
 
     A prediction and its reference describe one (text, aspect) with the fields `label`, `mentioned` and
-    `terms` (a list of [start, end]). Where either is None, the row stays out of that field's figures.
+    `terms` (a list of [start, end]). Where either is None, the row is left out of that field's figures.
     """
 
     def __init__(self, **kwargs: Any) -> None:

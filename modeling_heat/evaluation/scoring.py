@@ -26,7 +26,7 @@ def _predictor(model: "Model") -> BasePredictor:
 
 
 def ask(model: "Model", examples: Sequence[Example], hinted: Sequence[Aspect] = ()) -> list[Outcome]:
-    """The model's answer on every aspect that the examples know about, with a label whatever its mention score."""
+    """The model's answer on each labelled or absent aspect of the examples. Every answer gets a label."""
     predictor, hints = _predictor(model), {aspect_key(aspect.name): aspect.hints for aspect in hinted}
 
     def named(name: str) -> dict[str, Any]:

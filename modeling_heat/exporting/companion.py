@@ -1,6 +1,6 @@
-"""An int8 graph with no weights of its own. It reads them from the half-precision checkpoint in its folder.
+"""An int8 graph that reads its large weights from the float16 checkpoint in the same folder.
 
-ONNX Runtime folds their conversion as it opens the graph, so the starter runs as int8 for a few hundred kilobytes.
+ONNX Runtime converts them to int8 once, on opening the graph. So the starter's graph adds only a few hundred kilobytes.
 """
 
 import hashlib
@@ -38,7 +38,7 @@ class _Borrower(Quantizer):
         }
 
     def borrowed(self, values: np.ndarray) -> str:
-        """A tensor of the graph that is those same bytes of the checkpoint."""
+        """Add a tensor that points to these values in the checkpoint file, and return its name."""
         offset, stored = self.places[_fingerprint(values)]
         name = f"checkpoint/{offset}"
         if all(tensor.name != name for tensor in self.graph.initializer):
@@ -65,6 +65,6 @@ class _Borrower(Quantizer):
 
 
 def companion_graph(folder: Path) -> bytes:
-    """The graph for the checkpoint in `folder`. It is valid for that very file alone."""
+    """The graph for the checkpoint in `folder`. It holds byte offsets, so it works only with that exact file."""
     exact = trace_graph(HeatModel.from_pretrained(folder))
     return _Borrower(exact, folder / _WEIGHTS_FILE).rewritten().SerializeToString()

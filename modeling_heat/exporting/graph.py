@@ -1,9 +1,9 @@
-"""A HEAT model as one ONNX graph with free batch, length and aspect counts.
+"""A HEAT model as one ONNX graph, for any batch size, text length and number of aspects.
 
-It does two jobs. Run once a call, it embeds the aspects. Run for each batch, it answers, given those vectors.
-Names in a table or in words have an input and a small part of the graph to themselves. Encoded names go in as
-texts do, so that the graph holds the encoder once. A model that reads statements can also be given the states that
-its encoder gave earlier, in place of a text.
+The predictor runs the graph once to embed the aspects, and then on each batch of texts with those vectors.
+With the `table` and `words` encodings, aspects go in through `aspect_ids`. With `encoder`, they go in as texts, so
+that the graph holds the encoder only once. A model that reads statements also accepts its encoder's states from an
+earlier run in place of a text.
 """
 
 import copy
@@ -74,14 +74,14 @@ class _Graph(nn.Module):
         if tokens.encoder is not None:
             tokens.encoder.set_attn_implementation("eager")  # exports to fewer operators
         if tokens.static is not None and (tokens.encoder is not None or model.config.aspect_encoding != "words"):
-            # Nothing else reads this table, so it can be projected once and for all.
+            # Only the projection reads this table, so it can be applied ahead of time.
             tokens.static = nn.Embedding.from_pretrained(tokens.projection(tokens.static.weight))
             tokens.projection = nn.Identity()
 
     def outputs(self, vectors: Tensor, pieces: Tensor, aspect_ids: Tensor, **batch: Tensor) -> dict[str, Tensor]:
         ids, mask = batch["input_ids"], batch["attention_mask"]
         tokens = self.model.tokens(ids, mask)
-        if self.model.statements is not None:  # one of the two is a single idle token, which broadcasts
+        if self.model.statements is not None:  # the unused input, text or kept states, is one token that broadcasts
             tokens, mask = batch["encodes"] * tokens + batch["kept_states"], mask * batch["kept_mask"]
         texts = self.model.encode(ids, mask, tokens)
         if self.model.config.aspect_encoding == "encoder":
@@ -98,7 +98,7 @@ class _Graph(nn.Module):
 
 @contextmanager
 def _quietly() -> Iterator[None]:
-    """The exporter warns about every traced shape. What counts is the check against PyTorch."""
+    """Hide the exporter's warnings about every traced shape. The export is checked against PyTorch afterwards."""
     level = logging.root.manager.disable
     logging.disable(logging.WARNING)
     try:
@@ -109,7 +109,7 @@ def _quietly() -> Iterator[None]:
 
 
 def trace(module: nn.Module, examples: dict[str, Tensor], outputs: list[str], axes: dict[str, Any]) -> onnx.ModelProto:
-    # The tracing exporter takes a data-dependent number of judged pairs and ONNX's own GRU, and takes seconds.
+    # The tracing exporter is used as it is quick, and allows ONNX's own GRU and a varying number of judged pairs.
     if "dynamo" not in inspect.signature(torch.onnx.export).parameters or not hasattr(torch.onnx, "utils"):
         raise HeatError(f"torch {torch.__version__} lacks the tracing ONNX exporter. Export with torch 2.9 to 2.14.")
     file = io.BytesIO()

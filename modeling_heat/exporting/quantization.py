@@ -1,4 +1,4 @@
-"""A graph with its encoder's matrices and its embedding tables as int8. The small head stays exact.
+"""Converts a graph's encoder matrices and embedding tables to int8. The small head stays in float32.
 
 Activations get a scale for each token, so that a text's result never depends on the texts beside it. ONNX Runtime's
 own dynamic quantisation has one scale for a whole batch.
@@ -17,7 +17,7 @@ _LARGE_TABLE = 1024  # rows
 
 
 class GraphWriter:
-    """Collects the nodes that take the place of a graph's own, in order."""
+    """Collects, in order, the nodes that will replace those of a graph."""
 
     def __init__(self, graph: onnx.GraphProto, prefix: str) -> None:
         self.graph, self.prefix = graph, prefix
@@ -88,7 +88,7 @@ class Quantizer(GraphWriter):
         self.op("Mul", self.op("Cast", rows, to=onnx.TensorProto.FLOAT), row_scales, output=node.output[0])
 
     def shape(self, name: str) -> list[int]:
-        """Of a weight; empty for anything else."""
+        """The shape of the weight with this name; empty if it is not a weight."""
         return list(self.weights[name].dims) if name in self.weights else []
 
     def is_table(self, node: onnx.NodeProto) -> bool:
@@ -118,7 +118,7 @@ class Quantizer(GraphWriter):
 def quantized(exact: onnx.ModelProto, careful: bool = False) -> onnx.ModelProto:
     """A copy of the graph in int8.
 
-    With `careful`, the matrix that ends each feed-forward layer stays exact. In RoBERTa its input has a few
-    huge values, beside which the rest would round to zero.
+    With `careful`, the last matrix of each feed-forward layer stays in float32. In RoBERTa its input has a few
+    huge values, which would make the rest round to zero.
     """
     return Quantizer(exact).rewritten(careful)

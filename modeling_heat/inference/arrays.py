@@ -8,7 +8,7 @@ Range = tuple[int, int]
 
 
 class Sentences(NamedTuple):
-    """The S parts of passages that are each asked about an aspect. They share out their passage's tokens."""
+    """The S sentences of some passages. Each token of a passage belongs to exactly one of its sentences."""
 
     passage: np.ndarray  # (S,)
     bounds: np.ndarray  # (S, 2) characters of the text
@@ -16,7 +16,7 @@ class Sentences(NamedTuple):
 
 
 class Passages(NamedTuple):
-    """R passages in reading order, each read in one piece. Their tokens lie end to end in `ids` and `offsets`."""
+    """R passages in reading order. A passage is encoded in one piece. `ids` and `offsets` concatenate their tokens."""
 
     owner: np.ndarray  # (R,) index of the text
     first: np.ndarray  # (R,) index of the passage's first token
@@ -40,5 +40,5 @@ def ranges(first: np.ndarray, counts: np.ndarray) -> np.ndarray:
 
 
 def range_sums(values: np.ndarray, first: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """The sum of `values` over each of those ranges, none of which is empty."""
+    """The sum of `values[first[i] : first[i] + counts[i]]` for each i. No count may be zero."""
     return np.add.reduceat(values[ranges(first, counts)], np.cumsum(counts) - counts) if len(first) else values[:0]

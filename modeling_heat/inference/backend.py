@@ -1,4 +1,4 @@
-"""What the predictor asks of whatever runs the network. Shape letters are those of `modeling_heat.py`."""
+"""The interface between the predictor and PyTorch or ONNX Runtime. Shape letters are in `modeling_heat.py`."""
 
 from typing import Any, NamedTuple, Protocol
 
@@ -6,14 +6,14 @@ import numpy as np
 
 
 class Inputs(NamedTuple):
-    """A batch, under the names of an exported graph's inputs."""
+    """A batch. The field names are those of an exported graph's inputs."""
 
     input_ids: np.ndarray  # (B, T)
     attention_mask: np.ndarray  # (B, T)
     text_index: np.ndarray  # (P,)
     aspect_index: np.ndarray  # (P,)
     spans: np.ndarray  # (P, 2)
-    floor: np.ndarray  # (P,) the mention logit from which a pair is judged
+    floor: np.ndarray  # (P,) a pair gets a verdict only if its mention logit reaches this
     kept_states: np.ndarray | None = None  # (B, T, E) an earlier pass's `states`, so that the encoder need not run
 
 
@@ -21,18 +21,18 @@ class Outputs(NamedTuple):
     """What the network gives back. The optional parts come from the opinion tagger and the statement tagger."""
 
     mention_logits: np.ndarray  # (P,)
-    kept: np.ndarray  # (J,) indices of pairs
+    kept: np.ndarray  # (J,) indices of the pairs that got a verdict
     probabilities: np.ndarray  # (J, K)
     term_scores: np.ndarray  # (J, T)
     evidence_scores: np.ndarray  # (J, T)
-    relevance: np.ndarray | None = None  # (J, T) that a token's term or opinion belongs to the aspect
+    relevance: np.ndarray | None = None  # (J, T) probability that a token's term or opinion belongs to the aspect
     tags: np.ndarray | None = None  # (B, T, 4) probabilities: in a term, starts one, in an opinion, starts one
     polarities: np.ndarray | None = None  # (B, T, K) of the opinion that a token is in
-    term_keys: np.ndarray | None = None  # (B, T, ·) whose dot product with an opinion's key is the logit of their link
+    term_keys: np.ndarray | None = None  # (B, T, ·) term key · opinion key is the logit that the two are linked
     opinion_keys: np.ndarray | None = None
     statement_tags: np.ndarray | None = None  # (B, T, 6) probabilities, in the order below
-    token_vectors: np.ndarray | None = None  # (B, T, V) whose sum over a statement is its vector
-    states: np.ndarray | None = None  # (B, T, E) the encoder's, from a model that reads statements
+    token_vectors: np.ndarray | None = None  # (B, T, V) a statement's vector is the sum of its tokens'
+    states: np.ndarray | None = None  # (B, T, E) the encoder's output; only from a model that reads statements
 
 
 IN_TERM, STARTS_TERM, IN_OPINION, STARTS_OPINION = range(4)

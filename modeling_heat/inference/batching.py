@@ -1,4 +1,4 @@
-"""Passages and their questions to batches of similar length."""
+"""Groups passages of similar length into batches, with the questions asked of them."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -8,7 +8,7 @@ import numpy as np
 from .arrays import Passages, ranges
 from .questions import Questions
 
-_PAIR_TOKENS = 1 << 18  # of all a batch's pairs: it bounds memory when many aspects are asked
+_PAIR_TOKENS = 1 << 18  # the most pairs × tokens in a batch, which bounds memory when many aspects are asked
 
 
 class Batch(NamedTuple):
@@ -33,7 +33,7 @@ def padded_ids(passages: Passages, chosen: np.ndarray, pad_token_id: int) -> tup
 
 
 def make_batch(passages: Passages, chosen: np.ndarray, questions: Questions, pad_token_id: int) -> Batch:
-    """Pair each sentence of the chosen passages with its text's questions; a span only with those that it lies in."""
+    """Pair each sentence with its text's questions. An aspect given as a span pairs only with sentences it overlaps."""
     input_ids, mask = padded_ids(passages, chosen, pad_token_id)
     sentences = ranges(passages.first_sentence[chosen], passages.sentence_count[chosen])
     rows = np.repeat(np.arange(len(chosen)), passages.sentence_count[chosen])
@@ -58,7 +58,7 @@ def make_batches(
         length = int(lengths[start])
         pair_tokens = length * np.cumsum(pairs[order[start : start + min(budget // length, max_rows or budget)]])
         candidates = lengths[start : start + max(1, int(np.count_nonzero(pair_tokens <= _PAIR_TOKENS)))]
-        if padded:  # stopping at passages a quarter shorter costs a few more calls and saves their padding
+        if padded:  # end the batch at passages a quarter shorter than its first, to waste less on padding
             rows = max(min(len(candidates), 4), int(np.count_nonzero(candidates * 4 > candidates[0] * 3)))
         else:
             rows = int(np.count_nonzero(candidates == candidates[0]))

@@ -1,4 +1,4 @@
-"""A text in pieces, marked where a result's terms and evidence lie."""
+"""Splits a text into pieces for highlighting a result's terms and evidence."""
 
 from itertools import groupby
 

@@ -1,4 +1,4 @@
-"""An aspect's name, with any hints, to the ids that the network takes."""
+"""Turns an aspect's name and hints into the ids that the network takes."""
 
 import re
 import warnings
@@ -11,7 +11,7 @@ from ..errors import HeatError
 
 MAX_NAME_TOKENS = 32
 MAX_HINTED_TOKENS = 128  # of a name and its hints together
-SPAN = ""  # the name under which an aspect given as a span is asked
+SPAN = ""  # the placeholder name of an aspect that is given as a span
 
 _SEPARATORS = re.compile(r"[\s_#/]+")
 _SURROGATES = re.compile("[\ud800-\udfff]")
@@ -28,7 +28,7 @@ def encodable(text: str) -> str:
 
 
 def aspect_key(name: str) -> str:
-    """The spelling that all of an aspect's spellings share: `FOOD#QUALITY` is `food quality`."""
+    """A name in normal form, for comparing spellings: `FOOD#QUALITY` becomes `food quality`."""
     return _SEPARATORS.sub(" ", encodable(name)).strip().lower()
 
 
@@ -48,7 +48,7 @@ class NameEncoder(NamedTuple):
     def __call__(self, aspects: Sequence[Aspect]) -> list[int] | list[list[int]]:
         """Each aspect's row in the table, or else its tokens, padded to a fixed width."""
         if not self.through_encoder and any(aspect.hints for aspect in aspects):
-            warnings.warn("This model cannot read hints, and goes by the aspects' names alone.", stacklevel=2)
+            warnings.warn("This model cannot read hints, so it uses only the aspects' names.", stacklevel=2)
         if self.table is not None:
             return self._rows(self.table, [aspect.name for aspect in aspects])
         names = self._tokens([Aspect(aspect.name) for aspect in aspects], MAX_NAME_TOKENS, special=False)
@@ -66,12 +66,12 @@ class NameEncoder(NamedTuple):
                 asked = "an aspect given as a span" if name == SPAN else f"the aspect {name!r}"
                 raise HeatError(
                     f"This model does not know {asked}. Ask for one of its own: {', '.join(table)}; "
-                    "or use a model that takes aspects in words, such as the starter."
+                    "or use a model that takes any aspect name, such as the starter."
                 )
         return [rows[aspect_key(name)] for name in names]
 
     def _tokens(self, aspects: Sequence[Aspect], width: int, special: bool) -> list[list[int]]:
-        # The blank makes byte-level tokenizers spell a name as they do inside a sentence.
+        # The leading space makes byte-level tokenizers split a name as they do inside a sentence.
         texts = [text and " " + text for text in map(spelled_out, aspects)]
         encodings = self.tokenizer.encode_batch(texts, add_special_tokens=special)
         for aspect, encoding in zip(aspects, encodings, strict=True):

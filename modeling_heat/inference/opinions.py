@@ -1,4 +1,4 @@
-"""Each token's tags to opinions: a phrase, its polarity, and the term that it is about, if any."""
+"""Decodes token tags into opinions: a phrase, its polarity, and the term that it is about, if any."""
 
 from typing import NamedTuple
 
@@ -10,13 +10,13 @@ from .results import Opinion, Span
 from .spans import Words, whole_words
 
 # These were chosen on DMASTE's validation split.
-_IN_TERM, _IN_OPINION, _STARTS = 0.4, 0.6, 0.85  # the probabilities from which a word has each tag
-_FURTHER_LINK = 0.7  # the probability from which an opinion has a term beside its likeliest
-_ONLY_LINK = 0.5  # and from which it has that one
+_IN_TERM, _IN_OPINION, _STARTS = 0.4, 0.6, 0.85  # a word has a tag if its probability is above these
+_FURTHER_LINK = 0.7  # the threshold for linking a phrase to any term other than its likeliest
+_ONLY_LINK = 0.5  # the threshold for linking it to its likeliest term
 
 
 class Marks(NamedTuple):
-    """The outputs of those names, for all the passages' tokens end to end."""
+    """The opinion tagger's fields of `backend.Outputs`, concatenated over all the passages' tokens."""
 
     tags: np.ndarray
     polarities: np.ndarray
@@ -41,7 +41,7 @@ class Extracted(NamedTuple):
 
     opinions: list[Opinion]
     passage: np.ndarray  # (O,)
-    phrase: np.ndarray  # (O, 2) the first of its passage's tokens, and their number
+    phrase: np.ndarray  # (O, 2) the phrase's first token within its passage, and its number of tokens
     term: np.ndarray  # (O, 2) likewise; the phrase again where there is no term
 
 
@@ -67,7 +67,7 @@ def _phrases(words: Words, passages: Passages, inside: np.ndarray, starts: np.nd
 
 
 def same_passage(passage: np.ndarray, sorted_passage: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The indices of every pair of an item of the first list and one of the second that share their passage."""
+    """All index pairs (i, j) for which `passage[i] == sorted_passage[j]`."""
     low, high = (np.searchsorted(sorted_passage, passage, side) for side in ("left", "right"))  # type: ignore[call-overload]
     return np.repeat(np.arange(len(passage)), high - low), ranges(low, high - low)
 

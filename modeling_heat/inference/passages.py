@@ -1,4 +1,4 @@
-"""Long text to passages that fit the model. Nothing is dropped but the blanks between them."""
+"""Splits long texts into passages that fit the model. Only the whitespace between passages is dropped."""
 
 import re
 from collections.abc import Sequence
@@ -12,9 +12,9 @@ from .names import encodable
 from .sentences import HEADING, sentence_ends
 from .settings import ModelSettings
 
-# Characters for each token that a passage may have. They only bound the first cut: too long a passage is halved.
+# Rough characters per token, used only for the first split. A passage that then has too many tokens is halved.
 _SENTENCE_CHARACTERS, _CONTEXT_CHARACTERS = 6, 4
-_HEADING_REACH = 2000  # characters over which a heading governs later passages
+_HEADING_REACH = 2000  # how many characters back a passage looks for a heading
 _OPENING_HEADING = re.compile(rf"(?:^|(?<=[.!?] ))[ \t]*({HEADING.pattern})", re.MULTILINE)
 _BREAKS = (re.compile(r".*[,;:，；、]\s*", re.DOTALL), re.compile(r".*\s", re.DOTALL))
 
@@ -44,7 +44,7 @@ def _trimmed(text: str, start: int, end: int) -> list[Range]:
 
 
 def _grouped(text: str, sentences: list[Range], window: int) -> list[list[Range]]:
-    """Runs of sentences within `window`. A run that is cut short leaves its last heading to the next."""
+    """Group sentences into runs of up to `window` characters. A full run is cut before its last heading, if any."""
     groups: list[list[Range]] = [[]]
     for sentence in sentences:
         group = groups[-1]
@@ -57,7 +57,7 @@ def _grouped(text: str, sentences: list[Range], window: int) -> list[list[Range]
 
 
 def _governing_heading(text: str, start: int, longest: int) -> str:
-    """The last heading before a passage that has none of its own, to be read again in front of it."""
+    """The last heading before the passage at `start`, to repeat in front of it; empty if it opens with its own."""
     if not start or HEADING.match(text, start):
         return ""
     headings = _OPENING_HEADING.findall(text, max(0, start - _HEADING_REACH), start)
@@ -65,7 +65,7 @@ def _governing_heading(text: str, start: int, longest: int) -> str:
 
 
 def _lead(text: str, start: int, heading: str, limit: int) -> str:
-    """What is read in front of the passage at `start`. A heading inside the text comes before the text's own."""
+    """The heading to put in front of the passage at `start`: one found in the text, or else the caller's."""
     heading = " ".join(encodable(heading).split())
     own = f"{heading}{':' * heading[-1:].isalnum()}\n" if heading else ""
     return _governing_heading(text, start, limit // 3) or own
@@ -84,8 +84,8 @@ def encode_passages(
 ) -> Passages:
     """Split and tokenize texts.
 
-    Only a model that detects mentions can tell which sentences speak of an aspect. It reads each alone or, with
-    `reads_context`, among its neighbours. Any other model takes as much of a text as it can for one sentence.
+    A model that detects mentions judges each sentence, encoded alone or, with `reads_context`, with its neighbours.
+    Any other model cannot tell which sentences are about an aspect, so it treats as much text as fits as one sentence.
 
     A text may have one of the `headings`, such as the survey question that it answers. A model with `reads_context`
     reads it in front of each of the text's passages.
@@ -113,7 +113,7 @@ def encode_passages(
         too_long = []
         for (owner, group), lead, encoding in zip(pending, leads, encodings, strict=True):
             size, offsets = len(encoding), encoding.offsets
-            if lead:  # its tokens stand for no characters, like the special ones
+            if lead:  # the heading's tokens get empty offsets, like special tokens
                 offsets = [(max(0, start - len(lead)), max(0, end - len(lead))) for start, end in offsets]
             if size > limit and group[-1][1] - group[0][0] > 1:
                 too_long += [(owner, half) for half in _halves(texts[owner], group)]

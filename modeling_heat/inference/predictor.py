@@ -1,4 +1,4 @@
-"""The one path from texts to results, on numpy and tokenizers alone, whatever runs the network."""
+"""Runs texts through any backend and builds their results. It needs only numpy and tokenizers."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
@@ -34,7 +34,7 @@ _STATEMENT_OUTPUTS = ("statement_tags", "token_vectors")
 class SentenceScores(NamedTuple):
     owner: np.ndarray  # (sentences,) index of the text
     bounds: np.ndarray  # (sentences, 2) characters of that text
-    scores: np.ndarray  # (sentences, aspects) that the sentence mentions the aspect
+    scores: np.ndarray  # (sentences, aspects) probability that the sentence mentions the aspect
 
 
 class BasePredictor:
@@ -54,9 +54,9 @@ class BasePredictor:
             inputs: A text or `{"text": ..., "aspects": [...], "heading": ...}`; or a list, column or iterator of those.
             aspects: Names, `{"name": "fit", "hints": ["size"]}`, or spans as `{"start": 6, "end": 11}`.
                 By default, those of the model's own aspects that the text mentions.
-            mention_threshold: The `mention_score` from which an aspect gets a label; 0 labels them all.
+            mention_threshold: An aspect gets a label if its `mention_score` reaches this; 0 labels them all.
             batch_size: At most this many passages at a time. By default a token budget decides.
-            num_workers: Taken as stock pipelines take it. It changes nothing, as tokenizing is already parallel.
+            num_workers: Accepted like any pipeline's, and ignored: tokenizing is already parallel.
 
         Returns:
             For one text, a `Result` per aspect. For many, such a list per text; lazily for an iterator.
@@ -68,7 +68,7 @@ class BasePredictor:
         if not self.settings.extracts_opinions:
             raise HeatError("This model cannot extract opinions. Use the starter, or a model adapted from it.")
         if asked := sorted({"aspects", "mention_threshold"} & set(options)):
-            raise InputTypeError(f"extract finds all opinions, and takes no {asked[0]}. Call the model itself.")
+            raise InputTypeError(f"extract finds all opinions, and takes no {asked[0]}. Leave that argument out.")
         return self._each(inputs, [], options, attrgetter("opinions"))
 
     def read(self, inputs: Any, aspects: Any = None, **options: Any) -> Any:
@@ -78,7 +78,7 @@ class BasePredictor:
     def statements(self, inputs: Any, **options: Any) -> Any:
         """The problems, requests and praise in one text, or in each of many, as a list of `Statement`."""
         if asked := sorted({"aspects", "mention_threshold"} & set(options)):
-            raise InputTypeError(f"statements finds all statements, and takes no {asked[0]}. Call the model itself.")
+            raise InputTypeError(f"statements finds all statements, and takes no {asked[0]}. Leave that argument out.")
         return self._each(inputs, [], options, attrgetter("statements"), with_statements=True)
 
     def read_fully(self, inputs: Any, aspects: Any = None, **options: Any) -> Any:
@@ -86,7 +86,7 @@ class BasePredictor:
         return self._each(inputs, aspects, options, lambda reading: reading, with_statements=True)
 
     def sentence_scores(self, inputs: list[Any], aspects: list[Aspect]) -> SentenceScores:
-        """Detection alone, which is cheap for hundreds of aspects. It serves `discover`."""
+        """Each sentence's mention scores, with no verdicts. This is cheap enough for `discover`'s many aspects."""
         call, asked = Call(self, 1, None), Asked(aspects, {})
         chunk = call.chunk([read_item(item, position, asked) for position, item in enumerate(inputs)])
         sentences = chunk.passages.sentences
@@ -115,7 +115,7 @@ class BasePredictor:
         part: Callable[[FullReading], Any],
         with_statements: bool = False,
     ) -> Any:
-        """That `part` of each input's reading, in the inputs' own shape: one, a list, or an iterator."""
+        """Read each input and return `part` of its reading: one value, a list or an iterator, to match `inputs`."""
         if with_statements and not self.settings.statement_size:
             raise HeatError("This model cannot read statements. Use the starter, or a model adapted from it.")
         self.check_options(options)
@@ -136,7 +136,7 @@ class BasePredictor:
 
 
 class Call:
-    """One call's work, chunk by chunk. Its aspects are embedded once."""
+    """One call of the predictor. It reads the texts in chunks, and embeds the aspects once."""
 
     def __init__(
         self, predictor: BasePredictor, threshold: float | None, max_rows: int | None, with_statements: bool = False
@@ -148,7 +148,7 @@ class Call:
         self.embedded: tuple[list[Aspect], Any] | None = None
 
     def run(self, items: Iterable[tuple[str, Asked]], size: int) -> Iterator[FullReading]:
-        """A stream's chunks start small, so that its first results come at once."""
+        """Read chunks of `size` texts, doubling it each time. A small `size` gives an iterator's first results soon."""
         pending, characters = [], 0
         for item in items:
             pending.append(item)
@@ -180,7 +180,7 @@ class Call:
         aspects = self._embed(questions.aspects or [Aspect(SPAN)])
         cpu_budget = _CPU_ENCODER_TOKENS if settings.has_encoder else _CPU_TOKENS
         budget = cpu_budget if self.backend.on_cpu else _GPU_TOKENS
-        # Padding changes the order of sums, and int8 can round that last digit into a different verdict.
+        # Padding changes the order of float sums, and int8 rounding can turn that tiny difference into a new verdict.
         padded = self.backend.name != "int8"
         for batch in make_batches(chunk.passages, questions, settings.pad_token_id, budget, self.max_rows, padded):
             if len(batch.row) or settings.extracts_opinions:

@@ -21,7 +21,7 @@ class Asked(NamedTuple):
 
     aspects: list[Aspect]  # named SPAN for those given as spans
     spans: dict[int, tuple[int, int]]  # by position in `aspects`
-    only_mentioned: bool = False
+    only_mentioned: bool = False  # leave the aspects that are not mentioned out of the results
     heading: str = ""  # the question that the text answers
 
     @property
@@ -65,7 +65,7 @@ def _checked(words: Any, what: str) -> str:
 
 def _with_hints(aspect: Mapping[str, Any]) -> Aspect:
     name, hints = _checked(aspect["name"], "aspect"), aspect.get("hints")
-    if unknown := set(aspect) - {"name", "hints", "share", "examples"}:  # what `discover` found can be asked as it is
+    if unknown := set(aspect) - {"name", "hints", "share", "examples"}:  # the last two come with `discover`'s results
         raise HeatError(f"The aspect {name!r} has the key {unknown.pop()!r}; expected 'name' and 'hints'.")
     if hints is None:
         return Aspect(name)
@@ -79,7 +79,7 @@ def _with_hints(aspect: Mapping[str, Any]) -> Aspect:
 def _is_span(aspect: Any) -> bool:
     return (
         isinstance(aspect, Mapping)
-        and set(aspect) <= {"start", "end", "text", "score"}  # a result's own spans can be asked again
+        and set(aspect) <= {"start", "end", "text", "score"}  # so that a span from a result can be passed back
         and all(isinstance(aspect.get(key), Integral) for key in ("start", "end"))
     )
 
@@ -120,7 +120,7 @@ def read_item(item: Any, position: int, default: Asked) -> tuple[str, Asked]:
 
 
 class Questions(NamedTuple):
-    """The Q (text, aspect) questions of some texts, text by text."""
+    """All Q questions about some texts, in the texts' order. A question is one aspect asked of one text."""
 
     first: np.ndarray  # (texts,) index of the text's first question
     counts: np.ndarray  # (texts,)

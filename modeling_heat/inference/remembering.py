@@ -1,4 +1,4 @@
-"""A predictor that encodes a passage once, however often it is asked, so that judging can follow discovery cheaply."""
+"""A predictor that caches its encoder's output, so that texts read for discovery are cheap to judge afterwards."""
 
 from typing import Any, TypeVar
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from .backend import Backend, Inputs, Outputs
 
-MAX_TOKENS = 120_000  # whose states are kept: 180 MB for the starter
+MAX_TOKENS = 120_000  # the size of the cache: 180 MB for the starter
 
 Predicting = TypeVar("Predicting")
 

@@ -15,7 +15,7 @@ class Span(TypedDict):
 
 
 class Opinion(TypedDict):
-    """One thing said about one thing. `term` is None where the text names nothing ("Broke in a week")."""
+    """An opinion phrase and the term that it is about. `term` is None if the text names none ("Broke in a week")."""
 
     term: Span | None
     opinion: Span
@@ -33,7 +33,7 @@ class Mention(TypedDict):
 
 
 class Result(TypedDict):
-    """What a text says of one aspect. The verdict is None where it does not speak of it."""
+    """What a text says about one aspect. `label`, `score` and `scores` are None if it does not mention the aspect."""
 
     aspect: str
     label: str | None
@@ -61,7 +61,7 @@ class Reading(NamedTuple):
     """A text's verdicts and opinions, from one pass."""
 
     results: list[Result]  # one for each aspect
-    opinions: list[Opinion]  # all of them, in reading order, those under none of the aspects too
+    opinions: list[Opinion]  # all of them in reading order, including those that belong to no asked aspect
 
 
 class FullReading(NamedTuple):
@@ -70,4 +70,4 @@ class FullReading(NamedTuple):
     results: list[Result]
     opinions: list[Opinion]
     statements: list[Statement]
-    vectors: np.ndarray  # (statements, width), each of length one. Two ways of saying one thing lie close.
+    vectors: np.ndarray  # (statements, width) unit vectors; statements that mean the same have similar ones

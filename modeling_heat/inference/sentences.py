@@ -2,8 +2,8 @@
 
 import re
 
-# Each match ends a sentence. A full stop does not after an initial or a title ("J.", "e.g.", "Dr.", "Mrs."), and an
-# ellipsis does not before a small letter. A missing blank ("food.Terrible") is forgiven between two words.
+# Each match ends a sentence. A full stop after an initial or a title ("J.", "e.g.", "Dr.", "Mrs.") is no match, nor is
+# an ellipsis before a lower-case letter. Between two words, the space after it may be missing ("food.Terrible").
 _FULL_STOP = r"(?<!\.)(?<![\s.][A-Za-z])(?<!\b[A-Z][a-z])(?<!\b[Mm]rs)(?<!\bProf)(?<!\b[Aa]pprox)(?<!\bvs)\."
 _SENTENCE_END = re.compile(
     rf"""(?=[.!?…。！？\n\r\u2028\u2029।؟])(?:
@@ -23,12 +23,12 @@ _WRAP_WIDTHS = range(36, 121)
 
 
 def sentence_ends(text: str) -> list[int]:
-    """The position after each sentence, but for the last."""
+    """The position after each sentence except the last."""
     return [match.end() for match in _SENTENCE_END.finditer(_unwrapped(text) if "\n" in text else text)]
 
 
 def _unwrapped(text: str) -> str:
-    """The text with blanks for the line breaks that fall inside a sentence."""
+    """The text with spaces in place of the line breaks that fall inside a sentence."""
     pieces = _LINE.findall(text)
     lines = [piece.strip() for piece in pieces]
     width = max(map(len, lines))
@@ -38,7 +38,7 @@ def _unwrapped(text: str) -> str:
         for line, following in zip(lines, lines[1:], strict=False)
     ]
     evenly_wrapped = sum(full) > 1 and 3 * sum(full) >= 2 * sum(map(bool, lines[1:]))
-    is_cased = text.lstrip()[:1].isupper()  # then a small letter shows that a sentence goes on
+    is_cased = text.lstrip()[:1].isupper()  # if so, a line that starts in lower case continues a sentence
     finishes = False  # whether the lines that follow run on to the end of a sentence
     for index in reversed(range(len(full))):
         line, following = lines[index : index + 2]

@@ -1,4 +1,4 @@
-"""Scores on tokens to spans of whole words in the caller's strings, for many results at once."""
+"""Turns token scores into spans of whole words in the caller's strings, for many results at once."""
 
 import re
 import unicodedata
@@ -36,7 +36,7 @@ _ASCII_KINDS = np.array([_kind(code) for code in range(128)], np.int8)
 
 
 class Words(NamedTuple):
-    """The whole word around each token, as positions in `joined`: the texts end to end."""
+    """The whole word around each token, as positions in `joined`, which is all the texts concatenated."""
 
     joined: str
     start: np.ndarray  # (tokens,)
@@ -102,7 +102,7 @@ def whole_words(words: Words, passages: Passages) -> tuple[np.ndarray, np.ndarra
 def decode_spans(
     words: Words, row: np.ndarray, token: np.ndarray, score: np.ndarray, rows: int, shares: bool
 ) -> list[list[Span]]:
-    """The spans of each of `rows` results, from scores that lie end to end, a row's tokens in order.
+    """The spans of each of `rows` results. `row`, `token` and `score` are parallel, sorted by row and then token.
 
     With `shares`, scores are a softmax: they add up over a word, and words with at least half of the
     best word's share are chosen. Otherwise they are probabilities, and words above one half are chosen.

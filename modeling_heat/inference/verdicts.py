@@ -92,8 +92,8 @@ def gather_readings(
 def _own_opinions(chunk: Chunk, best: np.ndarray, judged: Judged, extracted: Extracted) -> dict[int, list[Opinion]]:
     """By question, the opinions that belong to its aspect.
 
-    One does if it touches a sentence that mentions the aspect and its words are relevant to it, or if the verdict
-    rests on it: that is, if it holds most of the sentiment attention.
+    An opinion belongs if it overlaps a sentence that mentions the aspect and its words are relevant to the aspect,
+    or if it holds over half of the sentiment attention.
     """
     passage = chunk.passages.sentences.passage[judged.sentence]
     length = chunk.passages.length[passage]
@@ -111,7 +111,7 @@ def _own_opinions(chunk: Chunk, best: np.ndarray, judged: Judged, extracted: Ext
     decisive = (total(judged.evidence, phrase) > 0.5) & (judged.mention[pair] >= np.minimum(best[question], 0.5))
     belongs = np.where(is_span, touches(term), relevant) | decisive
 
-    # Of "the food and the service were great", food keeps its own term alone.
+    # In "the food and the service were great", food gets only the opinion whose term is "food".
     own_term = np.where(is_span, touches(term), total(judged.relevance, term) > term[:, 1] / 2)
     _, shared_phrase = np.unique(row_start + phrase[:, 0], return_inverse=True)
     belongs &= own_term | (np.bincount(shared_phrase, own_term)[shared_phrase] == 0)
@@ -129,7 +129,7 @@ def _distinct(spans: list[Span]) -> list[Span]:
 def _merge(
     passages: Passages, words: Words, judged: Judged, own_opinions: dict[int, list[Opinion]], settings: ModelSettings
 ) -> dict[int, Verdict]:
-    """Each judged question's verdict: its sentences' scores averaged, by squared mention score."""
+    """Each judged question's verdict: the mean of its sentences' scores, weighted by their squared mention scores."""
     count, labels, passage = len(judged.question), settings.labels, passages.sentences.passage[judged.sentence]
     row = np.repeat(np.arange(count), passages.length[passage])
     token = ranges(passages.first[passage], passages.length[passage])
@@ -156,7 +156,7 @@ def _merge(
             own_terms += terms[pair]
             own_evidence += evidence[pair]
         opinions = own_opinions.get(index, [])
-        if opinions or settings.reads_context:  # neighbouring sentences may rest on the same words
+        if opinions or settings.reads_context:  # neighbouring sentences may give the same words as evidence
             own_evidence = _distinct([opinion["opinion"] for opinion in opinions] or own_evidence)
         named_scores = dict(zip(labels, scores))  # noqa: B905 (a keyword doubles the cost of this line)
         verdicts[index] = Verdict(

@@ -1,4 +1,4 @@
-"""What a HEAT checkpoint is made of."""
+"""The settings of a HEAT model, as its `config.json` stores them."""
 
 from copy import deepcopy
 from typing import Any
@@ -31,7 +31,7 @@ _LEAST = {
     "max_passage_tokens": 8,
 }
 _FRACTIONS = ("dropout", "static_dropout", "word_dropout", "attention_range", "mention_threshold")
-# The switches that only some kinds of aspect attention can serve.
+# The switches that work only with some kinds of aspect attention.
 _NEEDS_ATTENTION = {
     "detects_mentions": ("guided", "matched"),
     "tags_terms": ("guided", "matched"),
@@ -44,7 +44,7 @@ _SWITCHES = ("freeze_static", "freeze_encoder", "bidirectional", *_NEEDS_ATTENTI
 class HeatConfig(PreTrainedConfig):
     """Settings of a `HeatModel`. The defaults are the paper's HEAT-BiGRU.
 
-    It also takes the settings of `Objective`, and carries them along for the loss.
+    It also stores the loss settings of `Objective`.
 
     Args:
         static_size: Width of the static token table; 0 for none.
@@ -55,21 +55,21 @@ class HeatConfig(PreTrainedConfig):
         aspect_attention: `softmax` (HEAT), `bernoulli` (HEATB), `none` (AT-BiGRU); `guided` or `matched` (ours).
         location_mask: `paper` (equations 12 to 14), `sharp` (ours) or `none`.
         aspects: The model's own aspects, asked when the caller names none.
-        aspect_hints: For a name that is asked without hints, those that the model learned it with.
-        aspect_encoding: `table` knows `aspects` alone. `words` builds a vector from any name's token vectors.
-            `encoder` passes the name and its hints through the text's encoder, and goes with `matched`.
-        detects_mentions: Say whether an aspect is spoken of. Needs guided or matched attention.
-        tags_terms: Score each token as a term on its own, so that there may be several or none. Likewise.
+        aspect_hints: The hints that each name was trained with. They are used when the caller gives none.
+        aspect_encoding: `table` knows only `aspects`. `words` builds a vector from any name's token vectors.
+            `encoder` passes the name and its hints through the text's encoder, and needs matched attention.
+        detects_mentions: Say whether the text mentions an aspect. Needs guided or matched attention.
+        tags_terms: Give each token its own probability of being a term. Needs guided or matched attention.
         extracts_opinions: Find terms and their opinions with no aspect given. Needs matched attention.
-        reads_context: Read a sentence among its neighbours, not alone. Likewise.
-        statement_size: Width of a statement's vector; 0 for a model that reads no statements. Needs opinions.
+        reads_context: Encode a sentence together with its neighbours. Needs matched attention.
+        statement_size: Width of a statement's vector; 0 to read no statements. Needs `extracts_opinions`.
         dropout: On the token vectors and before the classifier.
         static_dropout: On the static vectors, before they are projected.
         word_dropout: The share of tokens whose whole static vector is zeroed in training.
         initializer_range: New weights are uniform within this bound; None scales it by fan-in.
         attention_range: If not 0, the weights of equations 7 and 11 start within this bound instead, and φ within 1.
-        mention_threshold: The pipeline's default for "the text speaks of this aspect".
-        max_passage_tokens: Longer passages are split, never cut.
+        mention_threshold: The default `mention_score` at which an aspect counts as mentioned.
+        max_passage_tokens: Longer passages are split, never truncated.
     """
 
     model_type = "heat"
@@ -165,13 +165,12 @@ class HeatConfig(PreTrainedConfig):
         self._expect("statement_size", self.extracts_opinions or not self.statement_size, "0 without extracts_opinions")
         encoded = self.aspect_encoding == "encoder"
         matched = self.aspect_attention == "matched"
-        self._expect(
-            "aspect_encoding", encoded == matched, "'encoder' with the aspect_attention 'matched', and no other"
-        )
+        self._expect("aspect_encoding", encoded == matched, "'encoder' if, and only if, aspect_attention is 'matched'")
         hints = isinstance(self.aspect_hints, dict) and all(
             isinstance(each, list) for each in self.aspect_hints.values()
         )
-        self._expect("aspect_hints", not self.aspect_hints or (encoded and hints), "lists by name, for encoded aspects")
+        expected = "a list of hints for each name, and only if aspect_encoding is 'encoder'"
+        self._expect("aspect_hints", not self.aspect_hints or (encoded and hints), expected)
 
     def _expect(self, name: str, holds: bool, expected: str) -> None:
         if not holds:
@@ -182,6 +181,6 @@ class HeatConfig(PreTrainedConfig):
         settings = super().to_dict()
         if settings.get("encoder_config"):
             settings["encoder_config"].pop("_name_or_path", None)
-        # The oldest format that holds the model, so that every release that can read it does.
+        # Write the oldest format that can describe this model, so that older releases still open it.
         settings["format_version"] = 3 if self.statement_size else 2 if self.aspect_attention == "matched" else 1
         return {**settings, "auto_map": dict(_AUTO_MAP), "custom_pipelines": deepcopy(_PIPELINES)}

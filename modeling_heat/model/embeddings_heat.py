@@ -15,7 +15,7 @@ _NAME_HIDDEN = 256
 
 
 def _unit(vectors: Tensor, eps: float = 1e-12) -> Tensor:
-    """At length one, and zero if zero. In half precision `eps` itself would be zero, and give NaN."""
+    """Scale to length one; a zero vector stays zero. It uses float32, as in float16 `eps` is 0 and gives NaN."""
     return F.normalize(vectors.float(), dim=-1, eps=eps).to(vectors.dtype)
 
 
@@ -27,7 +27,7 @@ class TokenVectors(nn.Module):
         self.config = config
         self.size = 0
         self.static = self.encoder = None
-        self.packs = False  # see `packed_states`; it needs an encoder that takes positions and a square mask
+        self.packs = False  # train with `packed_states`; the encoder must take position ids and a (T, T) mask
         if config.static_size:
             self.static = nn.Embedding(config.vocab_size, config.static_size)
             self.projection = (
@@ -126,7 +126,7 @@ class EncodedAspects(nn.Module):
         return self.pooled(tokens(aspect_ids, mask), mask)
 
     def pooled(self, states: Tensor, mask: Tensor) -> Aspects:
-        """From the encoder's states (N, L, E): φ, followed by their mean."""
+        """From the encoder's states (N, L, E), each aspect's vector: φ, then the mean of the states."""
         with torch.autocast(states.device.type, enabled=False):
             weights = mask.to(states.dtype)[..., None]
             mean = (states * weights).sum(1) / weights.sum(1).clamp_min(1)

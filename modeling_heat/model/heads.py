@@ -9,7 +9,7 @@ from .configuration_heat import HeatConfig
 from .losses import bernoulli_aspect_loss, binary_losses, softmax_aspect_loss
 from .states import Aspects, Located, Pairs, Texts
 
-TERM_LOSS_WEIGHT = 0.3  # of term supervision beside mention detection
+TERM_LOSS_WEIGHT = 0.3  # relative to the loss of mention detection
 
 
 def masked_softmax(scores: Tensor, mask: Tensor) -> Tensor:
@@ -34,10 +34,10 @@ class AdditiveScores(nn.Module):
 
 
 class AspectAttention(nn.Module):
-    """What every kind provides. This one attends to nothing: it is the baseline AT-BiGRU's."""
+    """The interface of every kind. Used directly it attends to nothing, which gives the baseline AT-BiGRU."""
 
     stored_as = "aspect_scores"  # the name of its weights in a checkpoint
-    aspect_size = 0  # what an aspect's vector holds for it, after φ
+    aspect_size = 0  # how many numbers this attention needs in an aspect's vector, after φ
     mask_floor = 0.0  # added to the paper's location mask
 
     def __init__(self, config: HeatConfig, token_size: int, state_size: int) -> None:
@@ -86,7 +86,7 @@ class BernoulliAttention(SoftmaxAttention):
 
 
 class DetectingAttention(AspectAttention):
-    """Our kinds, which mention detection can teach (a departure from equation 7)."""
+    """The base of our own kinds, which can also learn from mention labels (a departure from equation 7)."""
 
     stored_as = "guide"
 
@@ -105,15 +105,15 @@ class DetectingAttention(AspectAttention):
 
 
 class GuidedAttention(DetectingAttention):
-    """Dot products of the keys [X_i; Ha_i] with vectors that the aspect brings.
+    """Dot products of the keys [X_i; Ha_i] with query vectors that are part of the aspect's vector.
 
-    It brings one for each of up to three readings: where to attend, whether what it attends to is a mention,
-    and whether token i is a term. For an aspect in words, each reading also weighs how closely the token
-    matches the name, which holds for unseen names too.
+    There is a query for each of up to three scores, called readings here: where to attend, whether the attended
+    tokens mention the aspect, and whether token i is a term. With `aspect_encoding="words"`, each score also
+    includes the token's similarity to the name, which works for names unseen in training too.
     """
 
     MATCH_GAIN = 6.0  # the starting weight of a cosine, so that a literal match decides from the first step
-    TABLE_GAIN = 8.0  # a table row, with no layers behind it, would otherwise learn slower than all else
+    TABLE_GAIN = 8.0  # scales a table row, which would otherwise learn more slowly than the other weights
 
     def __init__(self, config: HeatConfig, token_size: int, state_size: int) -> None:
         super().__init__(config, token_size, state_size)
@@ -161,14 +161,14 @@ class GuidedAttention(DetectingAttention):
 
 
 class MatchedAttention(DetectingAttention):
-    """The cosine c_i of the encoded name with X_i + W Ha_i, both less a learned centre.
+    """Attends by c_i, the cosine of the encoded name with X_i + W Ha_i, after subtracting a learned centre from both.
 
-    αa = softmax(10 c), the mention logit is a line in Σ αa_i c_i, and a token's relevance is a line in c_i.
-    Nothing untrained stands between name and text, so the encoder's own sense of likeness works from the first step.
+    αa = softmax(10 c). The mention logit is linear in Σ αa_i c_i, and a token's relevance logit is linear in c_i.
+    No randomly initialised layer lies between name and text, so the encoder's similarities work from the first step.
     """
 
     SHARPNESS = 10.0
-    SLOPE, MIDPOINT = 16.0, 0.4  # where both lines start
+    SLOPE, MIDPOINT = 16.0, 0.4  # the initial values of both linear functions
     CONTEXT_GAIN = 0.1  # keeps W Ha small until it has learned something
 
     def __init__(self, config: HeatConfig, token_size: int, state_size: int) -> None:

@@ -1,4 +1,4 @@
-"""The losses, term by term. Shape letters are those of `modeling_heat.py`."""
+"""The parts of the loss. Shape letters are in `modeling_heat.py`."""
 
 import torch
 from torch import Tensor
@@ -6,7 +6,7 @@ from torch.nn import functional as F
 
 UNKNOWN = -100  # a label that nobody gave; it contributes no loss
 _TINY = 1e-7
-_NEAR_WORDS = 4  # about how many words share an aspect's neighbourhood
+_NEAR_WORDS = 4  # turns a mean over the words near an aspect into a sum over about this many
 _EVIDENCE_POWER = 6  # how much a word's likelihood counts against its distance
 
 
@@ -50,10 +50,10 @@ def label_targets(labels: Tensor, count: int) -> Tensor:
 
 
 def evidence_loss(attention: Tensor, location: Tensor, votes: Tensor, targets: Tensor) -> Tensor:
-    """For each pair (J,): draw αs to the words near the aspect that, alone, suggest its label (not in the paper).
+    """For each pair (J,), a loss that pulls αs to nearby words that suggest the label on their own (not in the paper).
 
-    `votes` (J, T, K) are each word's logits without its context. They learn as a bag of the words near the
-    aspect, and never from αs, which in a long run comes to use "the" as a code for "negative".
+    `votes` (J, T, K) are each word's label logits without its context. They are trained as a bag of the words near
+    the aspect. They get no gradient through αs, which could otherwise learn to signal "negative" by attending to "the".
     """
     location = location.detach()
     near = F.normalize(location.sqrt(), p=1, dim=-1)
@@ -64,6 +64,6 @@ def evidence_loss(attention: Tensor, location: Tensor, votes: Tensor, targets: T
 
 
 def merge_passages(probabilities: Tensor, shares: Tensor, question: Tensor, count: int) -> Tensor:
-    """Each question's verdict (Q, K): the mean over its passages by their shares, as the predictor merges them."""
+    """Each question's verdict (Q, K): the mean over its passages, weighted by `shares`, as in the predictor."""
     merged = torch.zeros(count, probabilities.shape[1], dtype=probabilities.dtype, device=probabilities.device)
     return merged.index_add(0, question, probabilities * shares[:, None])

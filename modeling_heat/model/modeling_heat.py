@@ -4,7 +4,7 @@ Shapes:
     B  texts            T  tokens of a text     d  hidden size       K  labels
     N  aspects          L  tokens of a name     H  d × directions    E  width of a token vector
     P  (text, aspect) pairs asked               J  pairs that get a verdict
-    Q  questions: the pairs that share a label, being sentences of one review
+    Q  questions: a question is one aspect of one review, and has one label for all its sentences' pairs
     S  statements       V  width of a statement's vector
 
 `encode` does everything that is independent of the aspect, so a text is read once for all its pairs.
@@ -103,7 +103,7 @@ class HeatModel(HeatPreTrainedModel):
                 init.zeros_(parameter)
         elif module is self:
             init.ones_(self.mention_scale)
-            if wider := self.config.attention_range:  # a departure: where tanh is linear, φ shifts all scores alike
+            if wider := self.config.attention_range:  # a departure: where tanh is linear, φ cannot steer attention
                 for part in self.children():
                     if isinstance(part, AdditiveScores | AspectTable):
                         bound = 1.0 if part is self.aspects else wider
@@ -158,8 +158,8 @@ class HeatModel(HeatPreTrainedModel):
             location = aspect_attention.sum(-1, keepdim=True) - aspect_attention @ distance / length  # 12, 13
             scores = scores * (location + self.head.mask_floor)  # 14, 22
         else:
-            # A departure: the product in 14 barely falls with distance, and raises a negative score as it
-            # does. The clamps keep far tokens out of slow subnormal numbers.
+            # A departure: the mask in 14 barely falls with distance, and multiplying by it raises the negative
+            # scores of far tokens. The clamps avoid subnormal numbers, which are slow.
             location = aspect_attention @ torch.exp(-SHARPNESS * distance.clamp_max(60))
             scores = scores + location.clamp_min(max(1e-13, torch.finfo(scores.dtype).tiny)).log()
         attention = masked_softmax(scores, mask)
@@ -193,7 +193,7 @@ class HeatModel(HeatPreTrainedModel):
         Args:
             input_ids, attention_mask: (B, T), padded on the right.
             aspect_ids: From `HeatTokenizer`: (N,) rows of the table, or (N, L) tokens of the names.
-            labels: (Q,) label ids, or (Q, K) probabilities. −100, here and below, is "unknown".
+            labels: (Q,) label ids, or (Q, K) probabilities. In all labels, −100 means "unknown".
             term_labels: (P, T), 1 on the aspect's terms and 0 elsewhere.
             mention_labels: (Q,), 1 where the text speaks of the aspect and 0 where it does not.
             pairs: (P, 3), each pair's text, aspect and question.
@@ -205,8 +205,8 @@ class HeatModel(HeatPreTrainedModel):
             relevance_labels: (P, T), 1 on the terms and opinions of the pair's aspect, and 0 on those of others.
             statement_labels: (B, T, 6), the probabilities that a token is in no statement, in a problem, in a
                 request and in praise; that it starts a statement; and that its statement is general.
-            statement_spans: (S, 3), the text, first token and end of each stretch that has a vector to learn.
-            statement_vectors: (S, V), those vectors.
+            statement_spans: (S, 3), the text, first token and end of each token range that has a target vector.
+            statement_vectors: (S, V), those target vectors.
         """
         if aspect_ids is None or (pairs is None and len(aspect_ids) != len(input_ids)):
             raise HeatError("HEAT needs an aspect for each text. Call the tokenizer as tokenizer(texts, aspects).")
@@ -250,7 +250,7 @@ class HeatModel(HeatPreTrainedModel):
         return output.to_tuple() if return_dict is False else output
 
     def answer(self, texts: Texts, aspects: Aspects, pairs: Pairs, spans: Tensor, floor: Tensor) -> dict[str, Tensor]:
-        """The predictor's pass, as `backend.Outputs`: only pairs whose mention logit reaches `floor` are judged."""
+        """The fields of `backend.Outputs`, for the predictor. Pairs with a mention logit below `floor` are skipped."""
         with torch.autocast(floor.device.type, enabled=False):
             located = self.locate(texts, aspects, pairs, spans)
             mention_logits = located.mention_logits * self.mention_scale

@@ -11,11 +11,11 @@ from ..inference.backend import IN_OPINION, IN_TERM, IS_GENERAL, STARTS_STATEMEN
 from .losses import UNKNOWN, binary_losses, evidence_loss, merge_passages, pool, sentiment_loss
 from .states import Located, Stated, Tagged, Texts, Verdicts
 
-# Of each part of opinion extraction, summed over a text's tokens, beside mention detection.
+# The weights of the opinion tagger's losses, each summed over a text's tokens. Mention detection has weight 1.
 _TAG_WEIGHT, _POLARITY_WEIGHT, _LINK_WEIGHT, _RELEVANCE_WEIGHT = 0.3, 0.2, 0.2, 0.1
-_LINK_OUTSIDE_TERMS = 0.05  # how much a token that is no term counts as a wrong link
-_ON_OPINION_WEIGHT = 0.2  # of drawing αs to the aspect's opinion phrases, beside the verdict
-# Of each part of reading statements: the first three are summed over a text's tokens, and the last is a mean.
+_LINK_OUTSIDE_TERMS = 0.05  # the weight of a wrong link to a token outside any term
+_ON_OPINION_WEIGHT = 0.2  # of the loss that pulls αs to the aspect's opinion phrases; the verdict's loss has weight 1
+# The weights of the statement tagger's losses. The first three are summed over a text's tokens; the last is a mean.
 _KIND_WEIGHT, _START_WEIGHT, _GENERAL_WEIGHT, _VECTOR_WEIGHT = 0.2, 0.5, 0.1, 12.0
 
 
@@ -35,14 +35,14 @@ class Targets(NamedTuple):
 
 
 class Objective(NamedTuple):
-    """Training's settings. A recipe gives them, and a config carries them along so that `forward` can return a loss.
+    """The loss and its settings. A recipe gives them, and the config stores them so that `forward` can return a loss.
 
     Attributes:
         aspect_loss_weight: λ of equation 20.
         l2_weight: λ' of equation 20.
         sentiment_loss: `paper` (equation 19) or `cross_entropy`.
-        lexical_loss_weight: Of the loss by which the attended words must give the verdict without context.
-        evidence_loss_weight: Of the loss that draws the sentiment attention to opinion words.
+        lexical_loss_weight: Weight of predicting the verdict from the attended words' context-free vectors.
+        evidence_loss_weight: Weight of the loss that pulls the sentiment attention to opinion words.
     """
 
     aspect_loss_weight: float = 0.5
@@ -103,7 +103,7 @@ class Objective(NamedTuple):
     def _sentiment_loss(
         self, model: Any, input_ids: Tensor, verdicts: Verdicts, pairs: Tensor, mention_logits: Tensor, targets: Targets
     ) -> Tensor:
-        """Equation 19, on each question's sentences merged."""
+        """Equation 19, after merging the verdicts of each question's sentences."""
         weights, labels = torch.ones_like(mention_logits), targets.labels
         if model.config.detects_mentions:
             weights = mention_logits.detach().sigmoid().square().clamp_min(1e-12)
@@ -130,7 +130,7 @@ class Objective(NamedTuple):
 
 
 def _aspect_loss(model: Any, texts: Texts, located: Located, pairs: Tensor, targets: Targets) -> Tensor:
-    """Equation 18 or 23; for a head that detects mentions, that detection with both as lesser terms."""
+    """Equation 18 or 23, plus the losses of mention detection and relevance if the model has them."""
     text, _, question = pairs.unbind(1)
     loss, mask, text_count = located.attention.new_zeros(()), texts.mask[text], len(texts.mask)
     if targets.terms is not None:
@@ -158,7 +158,7 @@ def _opinion_loss(tagged: Tagged, tags: Tensor, targets: Targets) -> Tensor:
 
 
 def _statement_loss(stated: Stated, targets: Targets) -> Tensor:
-    """For each text, the loss of its tokens' tags; and the mean cosine distance of the vectors from their targets."""
+    """The tags' cross-entropy per text, plus the mean cosine distance of the vectors from their targets."""
     loss = stated.tag_logits.new_zeros(())
     if targets.statements is not None:
         kinds = F.log_softmax(stated.tag_logits[..., :STARTS_STATEMENT], -1)

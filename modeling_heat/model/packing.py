@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-_WIDTH_STEP = 16  # rows come in few widths, as a CPU compiles its kernels anew for each shape
+_WIDTH_STEP = 16  # row widths are multiples of this, as a CPU compiles its kernels again for each new shape
 
 
 def packed_states(encoder: Any, input_ids: Tensor, attention_mask: Tensor) -> Tensor:

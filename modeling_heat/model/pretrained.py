@@ -26,7 +26,7 @@ class HeatPreTrainedModel(PreTrainedModel):
     accepts_loss_kwargs = False
     _supports_sdpa = True
     supports_gradient_checkpointing = True
-    _run_record: bytes | None = None  # names the training data, whose licences bind the weights wherever they are saved
+    _run_record: bytes | None = None  # saved with every copy, as the training data's licences apply to the weights
     _where_from: dict[str, Any] | None = None
 
     @classmethod
@@ -57,7 +57,7 @@ class HeatPreTrainedModel(PreTrainedModel):
                 (folder / RUN_FILE).write_bytes(self._run_record)
 
     def push_to_hub(self, repo_id: str, **options: Any) -> Any:
-        """Upload the model with the tokenizer that it was loaded beside. The options are those of transformers."""
+        """Upload the model, and the tokenizer from the place it was loaded from. The options are transformers' own."""
 
         def save(folder: Path, **settings: Any) -> None:
             self.save_pretrained(folder, **settings)
@@ -65,6 +65,6 @@ class HeatPreTrainedModel(PreTrainedModel):
                 where_from = {**(self._where_from or {}), "token": options.get("token")}
                 HeatTokenizer.from_pretrained(str(self.name_or_path), **where_from).save_pretrained(folder)
             except (OSError, ValueError):
-                warnings.warn("The model was not loaded beside a tokenizer. Push its tokenizer too.", stacklevel=4)
+                warnings.warn("No tokenizer was found where the model came from. Push its tokenizer too.", stacklevel=4)
 
         return push_saved(save, repo_id, **{"tags": self.model_tags, **options})

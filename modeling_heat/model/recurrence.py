@@ -11,8 +11,8 @@ _HOLD = 1e4  # saturates an update gate, so that the state passes through the st
 class ParallelGRUs(nn.ModuleList):
     """GRUs with separate weights that read the same input.
 
-    Each gives what `nn.GRU` gives on packed sequences. On a CPU the cost of small GRUs is the number
-    of operations dispatched, so all GRUs and directions share each step's batched operations.
+    Each gives what `nn.GRU` gives on packed sequences. On a CPU, a small GRU's time goes on calling
+    operations rather than on arithmetic, so all GRUs and directions share one batched call per operation.
     """
 
     def __init__(self, count: int, input_size: int, hidden_size: int, bidirectional: bool) -> None:

@@ -1,4 +1,4 @@
-"""What the network's steps hand to each other. Shape letters are those of `modeling_heat.py`."""
+"""The tensors that pass between the network's steps. Shape letters are in `modeling_heat.py`."""
 
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ class Tagged(NamedTuple):
     opinion_keys: Tensor  # (B, T, ·)
 
     def link_logits(self) -> Tensor:
-        """(B, T, T): that the opinion at token i is about the term at token j."""
+        """(B, T, T): the logit that the opinion at token i is about the term at token j."""
         return self.opinion_keys @ self.term_keys.transpose(1, 2)
 
 
@@ -32,7 +32,7 @@ class Stated(NamedTuple):
         return torch.cat([kinds.softmax(-1), flags.sigmoid()], -1)
 
     def pooled(self, spans: Tensor) -> Tensor:
-        """The vectors (S, V) of some stretches (S, 3), each given as its text, its first token and its end."""
+        """The sum of the token vectors (S, V) in each of `spans` (S, 3): a text, a first token and an end."""
         text, first, end = spans.unbind(1)
         sums = torch.nn.functional.pad(self.vectors.cumsum(1), (0, 0, 1, 0))
         return sums[text, end] - sums[text, first]
@@ -50,7 +50,7 @@ class Texts(NamedTuple):
 
 class Aspects(NamedTuple):
     vectors: Tensor  # (N, ·): φ, then what the aspect attention needs
-    pieces: Tensor  # (N, L, ·), unit vectors of the name's tokens, where they are matched one by one
+    pieces: Tensor  # (N, L, ·), unit vectors of the name's tokens; used only with aspect_encoding="words"
 
 
 class Pairs(NamedTuple):

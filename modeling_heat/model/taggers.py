@@ -17,7 +17,7 @@ class OpinionTagger(nn.Module):
     """
 
     KEY_SIZE = 32
-    SLOWEST_TURN = 1 / 300  # radians a token
+    SLOWEST_TURN = 1 / 300  # the lowest rotation frequency, in radians per token
 
     def __init__(self, token_size: int, state_size: int, label_count: int) -> None:
         super().__init__()
@@ -47,7 +47,7 @@ class OpinionTagger(nn.Module):
 class StatementTagger(nn.Module):
     """Tags each token with its part in a statement, and gives it a vector (not in the paper).
 
-    A statement's vector is the sum of its tokens' vectors. A gate lets the tokens that say little add little.
+    A statement's vector is the sum of its tokens' vectors. A learned gate scales down uninformative tokens.
     """
 
     def __init__(self, config: HeatConfig, token_size: int, state_size: int) -> None:

@@ -30,7 +30,7 @@ class HeatTokenizer(TokenizersBackend):
     ) -> "HeatTokenizer":
         """Wrap a fast tokenizer, without the padding and truncation that it may have been saved with.
 
-        `aspect_hints`, even if empty, is for a model whose aspects go through its encoder.
+        Give `aspect_hints`, even an empty one, only for a model with `aspect_encoding="encoder"`.
         """
         backend = type(tokenizer.backend_tokenizer).from_str(tokenizer.backend_tokenizer.to_str())
         backend.no_padding()

@@ -1,4 +1,4 @@
-"""Batches within a bound on tokens, however long their texts are."""
+"""Keeps each training pass within a limit on tokens, and so on memory, however long the texts are."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -12,11 +12,11 @@ from .collator import Collator, unpadded
 
 
 class Tokens(NamedTuple):
-    """What a pass holds in memory, padding included."""
+    """The token counts that decide a pass's memory, padding included."""
 
-    read: int
-    searched: int  # once for each pair of a sentence and an aspect
-    judged: int  # once for each such pair that has a label
+    read: int  # each token once
+    searched: int  # each token once for each pair of a sentence and an aspect
+    judged: int  # the same, for only the pairs that have a label
 
 
 _WITH_ENCODER = Tokens(read=3072, searched=1 << 21, judged=1 << 17)
@@ -29,17 +29,17 @@ class Part(NamedTuple):
 
 
 class Budget:
-    """Collates a batch that fits. One that does not is left for `parts`, whose gradients add up to the batch's."""
+    """Collates a batch if it fits the limits. If not, it returns the example numbers, for `parts` to divide."""
 
     def __init__(self, collator: Collator, model: HeatModel, batch_size: int) -> None:
         self.collator, passages, questions = collator, collator.passages, collator.questions
         limits = _STATIC if model.config.encoder_config is None else _WITH_ENCODER
-        # Who asks for a large batch has the memory for a whole passage of each of its texts.
+        # A user who asks for a large batch is assumed to have memory for one full passage of each of its texts.
         self.limits = np.array(limits) * max(1, batch_size * model.config.max_passage_tokens / limits.read)
         owner = np.repeat(np.arange(len(questions.counts)), questions.counts)
         labelled = np.bincount(owner, collator.targets.any(-1), len(questions.counts))
         pairs = (passages.sentence_count * counts[passages.owner] for counts in (questions.counts, labelled))
-        self.rows = np.stack([np.ones(len(passages.owner)), *pairs], 1)  # (R, 3): each passage's part in `Tokens`
+        self.rows = np.stack([np.ones(len(passages.owner)), *pairs], 1)  # (R, 3): `Tokens` per token of each passage
 
     def fits(self, passages: np.ndarray) -> bool:
         return self._fitting(passages) == len(passages)
@@ -58,7 +58,7 @@ class Budget:
         return self.collator(examples) if fits else {"examples": torch.tensor(examples)}
 
     def parts(self, examples: Sequence[int], model: HeatModel) -> list[Part]:
-        """A text is never divided between parts, as its label is that of its passages together."""
+        """Divide a batch into parts that fit. A text stays in one part, as its label covers all its passages."""
         parts: list[Part] = []
         for example in examples:
             own = self.collator.passages_of([example])
@@ -70,9 +70,9 @@ class Budget:
 
     @torch.no_grad()
     def _most_telling(self, passages: np.ndarray, model: HeatModel) -> np.ndarray:
-        """Of one long text, the passages that fit, taking each aspect's likeliest mentions in turn.
+        """As many passages of one long text as fit, taking each aspect's likeliest mentions in turn.
 
-        Those are what the loss rests on. Where the model cannot tell passages apart, chance decides anew at each step.
+        The loss depends mostly on those passages. Ties are broken at random, anew at each step.
         """
         count = self.collator.questions.counts[self.collator.passages.owner[passages[0]]]
         first_question = self.collator.questions.first[self.collator.passages.owner[passages[0]]]

@@ -17,7 +17,7 @@ from .vectors import load_pretrained, load_static
 
 
 def _data_settings(data: LabelledData, settings: dict[str, Any]) -> dict[str, Any]:
-    """Labels and aspects from the data, and only those parts of the head that it can teach."""
+    """The config's settings: labels and aspects from the data, and only the parts of the head that it can train."""
     opinions = [opinion for example in data.train for opinion in example["opinions"]]
     matched = settings.get("aspect_attention") == "matched"
     guided = matched or settings.get("aspect_attention") == "guided"
@@ -84,7 +84,7 @@ def build_model(recipe: Recipe, data: LabelledData) -> tuple[HeatModel, HeatToke
 
 
 class _Rows(NamedTuple):
-    """What the rows of a weight stand for, in the adapted model and in its base."""
+    """The label or aspect of each row of a weight matrix, in the adapted model and in the original."""
 
     new: list[str]
     old: list[str]
@@ -94,7 +94,7 @@ class _Rows(NamedTuple):
 def adapt_model(
     base: HeatModel, tokenizer: HeatTokenizer, recipe: Recipe, data: LabelledData
 ) -> tuple[HeatModel, HeatTokenizer]:
-    """A copy of `base` for the data's labels and aspects. What it knew of those that it shares is kept."""
+    """A copy of `base` with the data's labels and aspects. Those that `base` already has keep their weights."""
     old = base.config
     changes = {**recipe.config_settings, "id2label": dict(enumerate(data.labels)), "aspects": data.aspects}
     config = HeatConfig(**{**old.to_dict(), **changes, "language": data.language or old.language})
@@ -107,7 +107,7 @@ def adapt_model(
     for name, value in model.state_dict().items():
         known, rows = weights.get(name), named_rows.get(name.rpartition(".")[0])
         if known is None or (known[0].shape != value[0].shape if rows else known.shape != value.shape):
-            raise HeatError("These model settings change the network, which adapting cannot. Train a new model.")
+            raise HeatError("These settings change the network's shape, which adapting cannot do. Train a new model.")
         if rows is None:
             value.copy_(known)
             continue
@@ -118,7 +118,7 @@ def adapt_model(
 
 
 def freeze_lower_layers(model: HeatModel, count: int) -> None:
-    """Fix the encoder's embeddings and `count` lowest layers. Unseen words keep their place beside seen ones."""
+    """Freeze the encoder's `count` lowest layers, and its embeddings, so that seen and unseen words stay comparable."""
     encoder = model.tokens.encoder
     if encoder is None:
         return

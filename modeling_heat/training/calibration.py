@@ -12,7 +12,7 @@ from ..model.modeling_heat import HeatModel
 _SCALES = np.geomspace(0.25, 2, 43)
 _THRESHOLDS = np.linspace(0.2, 0.8, 13)
 _PRIOR = 3.0  # keeps the scale near 1 when there are few examples
-_CAUTION = 2.0  # moving the threshold by 0.2 must gain about one standard error of F1
+_CAUTION = 2.0  # the threshold moves by 0.2 only if that gains about one standard error of F1
 
 
 def best_scale(logits: np.ndarray, gold: np.ndarray) -> float:
@@ -23,7 +23,7 @@ def best_scale(logits: np.ndarray, gold: np.ndarray) -> float:
 
 
 def best_threshold(scores: np.ndarray, gold: np.ndarray, usual: float = 0.5, caution: float = 0.01) -> float:
-    """The threshold with the best F1, less `caution` times its distance from the `usual` one."""
+    """The threshold that maximises F1 minus `caution` times its distance from the `usual` one."""
     predicted = scores >= _THRESHOLDS[:, None]
     f1 = 2 * (predicted & gold).sum(1) / (predicted.sum(1) + gold.sum())
     return round(float(_THRESHOLDS[np.argmax(f1 - caution * np.abs(_THRESHOLDS - usual))]), 2)
@@ -46,7 +46,7 @@ def calibrate_verdicts(model: HeatModel, outcomes: Sequence[Outcome]) -> None:
 
 @torch.no_grad()
 def calibrate_mentions(model: HeatModel, outcomes: Sequence[Outcome], adapted: bool) -> None:
-    """Likewise, and choose the threshold. An adapted model's serves other names too, so it moves on good evidence."""
+    """Fit the mention scale and threshold. An adapted model also judges other aspects, so its threshold moves less."""
     named = [(result, gold) for result, gold in outcomes if not (gold and gold["span"])]
     mentioned = np.array([gold is not None for _, gold in named], bool)
     if not model.config.detects_mentions or mentioned.all() or not mentioned.any():

@@ -1,4 +1,4 @@
-"""Examples to training batches in which each text appears once, with all its questions."""
+"""Turns examples into training batches in which each text appears once, with all the aspects asked of it."""
 
 from collections.abc import Iterator, Sequence
 
@@ -73,7 +73,7 @@ class Collator:
         aspects, aspect = np.unique(self.questions.aspect[batch.question], return_inverse=True)
 
         terms = np.full((len(batch.row), batch.mask.shape[1]), UNKNOWN)
-        if self.has_terms:  # taught only where terms are not, an adapted model would forget them all
+        if self.has_terms:  # otherwise "no term" would be the only target, and an adapted model would stop finding any
             terms[self.mentions[batch.question] == 0] = 0
         for pair in np.flatnonzero(self.mentions[batch.question] == 1).tolist():
             if (spans := self.terms.get(batch.question[pair])) is not None:
@@ -81,7 +81,7 @@ class Collator:
                 for span in spans:
                     passage = batch.passages[batch.row[pair]]
                     terms[pair, slice(*self.passages.token_range(passage, span["start"], span["end"]))] = 1
-        if self.reads_context:  # a pair answers for the terms of its own sentence
+        if self.reads_context:  # a pair is trained only on the terms in its own sentence
             position = np.arange(terms.shape[1])
             terms[(position < batch.spans[:, :1]) | (position >= batch.spans[:, 1:])] = UNKNOWN
         arrays = {
@@ -114,7 +114,7 @@ class Collator:
 
 
 def unpadded(aspect_ids: torch.Tensor, pad_token_id: int) -> torch.Tensor:
-    """Names (N, L) cut to the longest of them, as `HeatModel.forward` cuts them. Rows of a table (N,) as they are."""
+    """Names (N, L) without the padding that all share, as in `HeatModel.forward`. Table rows (N,) are unchanged."""
     if aspect_ids.dim() == 1:
         return aspect_ids
     return aspect_ids[:, : max(1, int((aspect_ids != pad_token_id).sum(1).max()))]

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..data.examples import Example, LabelledData
 
-ONE_SIDED = 0.8  # the commonest label's share
+ONE_SIDED = 0.8  # labels are one-sided if the commonest has more than this share
 FEW_OPINIONS = 100
 FEW_EXAMPLES = 10  # of a label, or of an aspect
 _LISTED = 50
@@ -30,7 +30,7 @@ def _listed(counts: Iterable[tuple[str, int]]) -> str:
 
 
 def inventory(data: LabelledData) -> Iterator[str]:
-    """The aspects and labels that were read, which shows at once a column or a spelling that was misread."""
+    """Lines that count the aspects and labels, so that the user sees at once if a column or a spelling was misread."""
     examples = data.train + data.validation
     for kind, counts in (("aspects", _aspect_counts(examples)), ("labels", label_counts(examples))):
         yield f"{len(counts)} {kind}: {_listed(counts.most_common())}"
@@ -53,7 +53,7 @@ def label_warnings(data: LabelledData) -> Iterator[str]:
 
 
 def deciding_figures(scores: dict[str, Any], one_sided: bool) -> list[str]:
-    """Those by which one model is better than another. Accuracy on one-sided labels would reward a bias."""
+    """The metrics used to compare models. Accuracy is left out for one-sided labels, where it rewards a bias."""
     if "detection_f1" not in scores:
         return ["accuracy"]
     return ["detection_f1"] if one_sided else ["accuracy", "detection_f1"]
@@ -64,7 +64,7 @@ def overall(scores: dict[str, Any], one_sided: bool) -> float:
 
 
 def comparison_warnings(scores: dict[str, dict[str, Any]], one_sided: bool) -> Iterator[str]:
-    """On the test split if there is one: validation chose the epoch, and so flatters the adapted model."""
+    """Warn if adapting did not help. The test split is preferred, as validation data chose the epoch."""
     split = "test" if "test" in scores else "validation"
     before, after = scores[f"{split}_before"], scores[split]
     if overall(after, one_sided) <= overall(before, one_sided):

@@ -1,6 +1,6 @@
-"""Batches in which every sentence is told its own answer, from marked texts or from a teacher's scores.
+"""Training batches with a target for every sentence, from marked texts or from a teacher model's scores.
 
-`collator.py` makes the other kind of batch, for labels that apply to a whole text.
+The starter is trained on these. `collator.py` makes the batches for labels that apply to a whole text.
 """
 
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ class Score(NamedTuple):
 
     sentence: Range
     mention: float  # the probability that the sentence judges the aspect
-    verdict: Sequence[float]  # each label's probability; all zero where that is not to be taught
+    verdict: Sequence[float]  # each label's probability; all zero to train no verdict
 
 
 class Question(NamedTuple):
@@ -39,6 +39,8 @@ class Question(NamedTuple):
 
 
 class Lesson(NamedTuple):
+    """One training text, and the aspects asked of it with their answers."""
+
     text: MarkedText
     questions: list[Question]
 
@@ -72,7 +74,7 @@ def _overlap(one: Range, other: Range) -> bool:
 
 
 def _anchors(remark: Remark) -> tuple[Range, ...]:
-    """Where a remark surely is. A heading that it rests on lies outside its place, and does not count."""
+    """The ranges that decide which sentences hold a remark. Opinion words outside `place` (a heading) do not count."""
     inside = tuple(mark for mark in remark.terms + remark.phrases if remark.place[0] <= mark[0] < remark.place[1])
     return (inside or (remark.place,)) + remark.terms
 
@@ -125,7 +127,7 @@ class _Pairs:
 
         if anywhere := [remark for remark in remarks if remark.place == (0, len(text.text)) and not text.complete]:
             if sentences[0][0][0] == 0 and sentences[-1][0][1] >= len(text.text.rstrip()):  # the text is one passage
-                # The sentences form one question, which the sentence that fits best answers.
+                # The label applies to the whole text, so all its sentences form one question.
                 self._add(row, question, [tokens for _, tokens in sentences], 1, self._verdict(anywhere), relevance)
             return
         for characters, (low, high) in sentences:

@@ -1,4 +1,4 @@
-"""A run's output folder: what may be overwritten, and where an interrupted run goes on."""
+"""A run's output folder: what may be overwritten, and where an interrupted run resumes."""
 
 import dataclasses
 import hashlib
@@ -42,7 +42,7 @@ def _is_whole(checkpoint: Path) -> bool:
 
 @contextmanager
 def claimed(folder: Path) -> Iterator[None]:
-    """Keep other runs out of the folder. A run that ends before it has written anything leaves none behind."""
+    """Lock the folder against other runs. A folder created here is removed again if it stays empty."""
     if folder.exists() and not folder.is_dir():
         raise HeatError(f"{folder} is a file. Give a folder as --output_dir.")
     is_new = not folder.exists()
@@ -59,7 +59,7 @@ def claimed(folder: Path) -> Iterator[None]:
 
 
 def resume_point(folder: Path, run: str, overwrite: bool) -> Path | None:
-    """The last whole checkpoint of this same run, if any. Refuses a folder that holds other work."""
+    """The last complete checkpoint of this same run, if any. Refuses a folder that holds other work."""
     marker, whole = folder / _MARKER, [path for path in _checkpoints(folder) if _is_whole(path)]
     if marker.is_file() and marker.read_text() == run:
         return whole[0] if whole else None

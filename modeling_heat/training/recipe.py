@@ -97,6 +97,6 @@ def load_recipe(name: str) -> Recipe:
     try:
         settings = json.loads(path.read_bytes())
     except ValueError as error:
-        raise HeatError(f"{path} is not valid JSON ({error}). Mend it there.") from error
+        raise HeatError(f"{path} is not valid JSON ({error}). Correct the file.") from error
     _check_keys(settings, _field_names(Recipe) - {"name"}, "recipe setting")
     return Recipe(path.stem, **settings)

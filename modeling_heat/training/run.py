@@ -77,7 +77,7 @@ def training_arguments(recipe: Recipe, output_dir: Path) -> TrainingArguments:
     if missing := set(args.report_to or ()) - set(get_available_reporting_integrations()):
         raise HeatError(f"report_to names {min(missing)}, which is not installed. Install it, or leave it out.")
     if str(args.resume_from_checkpoint).lower() in ("true", "false"):
-        args.resume_from_checkpoint = None  # an interrupted run goes on by itself
+        args.resume_from_checkpoint = None  # an interrupted run resumes without it
     elif args.resume_from_checkpoint and not Path(args.resume_from_checkpoint, "trainer_state.json").is_file():
         raise HeatError(f"{args.resume_from_checkpoint} is not a whole checkpoint. Leave out resume_from_checkpoint.")
     return args
@@ -92,7 +92,7 @@ def train(
     overwrite: bool = False,
     test: bool = True,
 ) -> dict[str, Any] | None:
-    """Train, or go on with the same interrupted run, and save the best epoch.
+    """Train, or resume the same interrupted run, and save the best epoch.
 
     With `test`, the saved model is scored on the test split, and so is the one that it was adapted from. Returns the
     run's record, as saved with the model; in a distributed run, on the main process alone.
@@ -117,7 +117,7 @@ def train(
             trainer.train(resume_from_checkpoint=str(resume) if resume else None)
 
         outcomes = trainer.outcomes(data.validation)
-        if not trainer.one_sided:  # on such labels, the boldest scores would seem the truest
+        if not trainer.one_sided:  # calibrating on one-sided labels would make the model overconfident
             calibrate_verdicts(trainer.model, outcomes)
         calibrate_mentions(trainer.model, outcomes, adapted=base_model is not None)
         scores |= _scores(trainer, held_out)
@@ -143,15 +143,15 @@ def _say(args: TrainingArguments, message: str) -> None:
 
 
 def _reviewed(data: LabelledData, args: TrainingArguments) -> tuple[LabelledData, list[str]]:
-    """The data without the training texts that are also held out, and what its user is warned of."""
+    """Drop the training texts that also occur in validation or test data, and print and return any warnings."""
     kept = without_texts(data.train, data.validation + data.test)
     warnings = [] if data.corpora else list(feedback.label_warnings(data))
     if data.language and not language_metadata(data.language):
-        warnings.append(f"{data.language!r} is no language code, such as en or zh-CN, so the Hub will not be told it.")
+        warnings.append(f"{data.language!r} is not a language code like en or zh-CN, so the model card leaves it out.")
     for line in [*([] if data.corpora else feedback.inventory(data)), *(f"Warning: {line}" for line in warnings)]:
         _say(args, line)
     if left_out := len(data.train) - len(kept):
-        _say(args, f"Leaving out {left_out} of {len(data.train)} training texts: they are also held out.")
+        _say(args, f"Leaving out {left_out} of {len(data.train)} training texts that are also in validation or test.")
     for split, examples in (("training", kept), ("validation", data.validation)):
         if not feedback.label_counts(examples):
             raise HeatError(f"The {split} split of {data.name} has no labelled opinion. Give more labelled texts.")
@@ -178,8 +178,8 @@ def _trainer(data: LabelledData, recipe: Recipe, args: TrainingArguments, base_m
     if too_long := trainer.budget.too_long():
         _say(
             args,
-            f"Too long for one batch: {taught[too_long[0]]['id']} ({len(too_long)} in all). Each step learns from "
-            "those passages of such a text that speak most of its aspects. Shorter texts teach more.",
+            f"Too long for one batch: {taught[too_long[0]]['id']} ({len(too_long)} in all). Each step uses only the "
+            "passages of such a text that most likely mention its aspects. Shorter texts train better.",
         )
     return trainer
 

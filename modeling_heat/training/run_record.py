@@ -22,7 +22,7 @@ def _hub_id(source: str | None) -> str | None:
 
 
 def describe_run(data: LabelledData, recipe: Recipe, args: TrainingArguments, base_model: str | None) -> dict[str, Any]:
-    """What the model learned from and how. An adapted model inherits its base's data, and so their terms."""
+    """The data and settings of a run. An adapted model also lists the original's data, whose licences still apply."""
     folder = model_folder(base_model) if base_model else None
     base = read_record(folder) if folder else {}
     base_id = None if folder == STARTER else _hub_id(base_model)

@@ -10,7 +10,7 @@ from ..model.configuration_heat import HeatConfig
 from .term_links import link_terms, mark_cues
 
 _MAX_PART_CHARACTERS = 100
-_CONTRAST_SHARE = 0.7  # of the joined texts, those whose parts are sought with different labels
+_CONTRAST_SHARE = 0.7  # the share of joined texts whose two parts must have different labels
 _CANDIDATES = 50  # drawn for the second part
 _FINAL_MARKS = " .!?…。！？"
 _ENGLISH_CONTRASTS = (", but ", " but ", ", although ")
@@ -22,10 +22,10 @@ class Supervision(NamedTuple):
 
     Attributes:
         derive_terms: Link a text's marked terms to its aspects. In data that marks no terms, take each
-            aspect's cue words as its terms.
-        joined_texts: For each training text, how many to add that join two texts on different aspects.
-        absent_aspects: How many of the aspects that a text does not mention it is also asked, with no term
-            as the answer. Only Bernoulli attention can give that answer, so only it is asked.
+            aspect's cue words (see `term_links.cue_strengths`) as its terms.
+        joined_texts: How many texts to add per training text, each made by joining two texts on different aspects.
+        absent_aspects: How many unmentioned aspects to ask of each text, with "no term" as the target. It applies
+            only to Bernoulli attention, as a softmax must attend to something.
     """
 
     derive_terms: bool = False
@@ -43,7 +43,7 @@ class Supervision(NamedTuple):
     def examples(
         self, train: Sequence[Example], held_out: Sequence[Example], config: HeatConfig, seed: int
     ) -> list[Example]:
-        """The examples to train on. `held_out` serves only to drop a joined text that happens to repeat one."""
+        """The examples to train on. `held_out` is used only to drop joined texts that happen to equal one of them."""
         random, examples = Random(seed), list(train)
         if self.derive_terms:
             examples = link_terms(examples)
@@ -69,7 +69,7 @@ def _labels(example: Example) -> set[str | None]:
 
 
 def _can_be_part(example: Example) -> bool:
-    """Short, on categories, and with no term among the final marks that joining drops."""
+    """Whether a text can be joined: it is short, its aspects are not spans, and no span covers its end punctuation."""
     opinions, end = example["opinions"], len(example["text"].rstrip(_FINAL_MARKS))
     spans = [span for known in opinions for span in (known["terms"] or []) + (known["evidence"] or [])]
     on_categories = bool(opinions) and not any(known["span"] for known in opinions)

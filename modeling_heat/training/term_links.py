@@ -1,4 +1,4 @@
-"""Derived term labels, for opinions whose terms nobody marked. They come from the given examples alone."""
+"""Estimates term labels for opinions that have none, using only the given examples."""
 
 import re
 from collections import Counter, defaultdict
@@ -11,7 +11,7 @@ from ..data.examples import CharacterRange, Example, LabelledOpinion
 _WORD = re.compile(r"\w+")
 _OTHER_POLARITY = 0.1  # the weight of a link between a term and an aspect whose polarities differ
 _ROUNDS = 30
-_DOUBT = 3  # texts in which each word is taken to have cued nothing, so that a rare word is no cue
+_DOUBT = 3  # smoothing: each word is counted in this many extra texts with no mention, so rare words are not cues
 _LEAST_STRENGTH = 0.3
 
 
@@ -35,9 +35,9 @@ def _with_terms(example: Example, terms: dict[str, list[CharacterRange]]) -> Exa
 
 
 def link_terms(examples: Sequence[Example]) -> list[Example]:
-    """Give each unlinked term to one of its text's aspects: the one that its words have in the other texts.
+    """Link each unlinked term to one of its text's aspects: the one that its words most often have in other texts.
 
-    An aspect of the term's own polarity is preferred. Words never seen go to the aspect with the most terms.
+    An aspect with the term's polarity is preferred. A term of unseen words goes to the aspect with the most terms.
     """
     term_counts: Counter[str] = Counter()
     word_counts: dict[str, Counter[str]] = defaultdict(Counter)
@@ -68,9 +68,9 @@ def link_terms(examples: Sequence[Example]) -> list[Example]:
 
 
 def cue_strengths(examples: Sequence[Example], aspect: str) -> dict[str, float]:
-    """For each word, the chance that it makes a text speak of the aspect: a noisy-OR model, fitted by EM.
+    """For each word, the probability that it causes a mention of the aspect: a noisy-OR model, fitted by EM.
 
-    Words compete to explain a mention, so one that merely keeps company with a cue gets little.
+    Words compete to explain a mention, so a word that only co-occurs with a real cue gets a low probability.
     """
     vocabulary: dict[str, int] = {}
     mentions: list[bool] = []
@@ -78,7 +78,7 @@ def cue_strengths(examples: Sequence[Example], aspect: str) -> dict[str, float]:
     for example in examples:
         mentioned = any(opinion["aspect"] == aspect for opinion in _categories(example))
         if mentioned or aspect in example["absent"]:
-            for word in dict.fromkeys(["", *_words(example["text"])]):  # "" explains what no word does
+            for word in dict.fromkeys(["", *_words(example["text"])]):  # "" stands for all other causes
                 occurrences.append((len(mentions), vocabulary.setdefault(word, len(vocabulary))))
             mentions.append(mentioned)
     if all(mentions):

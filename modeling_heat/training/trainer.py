@@ -35,7 +35,7 @@ class HeatTrainer(Trainer):
 
     model: Any
     processing_class: Any
-    one_sided = False  # the labels are nearly all alike, so accuracy would mislead
+    one_sided = False  # nearly all labels are the same, so accuracy would mislead
 
     def __init__(
         self,
@@ -47,7 +47,7 @@ class HeatTrainer(Trainer):
         validation: Sequence[Example],
         encoder_learning_rate: float,
     ) -> None:
-        if args.n_gpu > 1:  # DataParallel would divide `pairs`, whose rows are not the texts'
+        if args.n_gpu > 1:  # DataParallel would split `pairs` by row, and its rows are not one per text
             args._n_gpu = 1
         if args.bf16 and args.device.type == "cpu" and model.tokens.encoder is not None:
             model.tokens.encoder.set_attn_implementation("eager")  # a step then takes a third less time
@@ -66,11 +66,11 @@ class HeatTrainer(Trainer):
         return AspectSentimentPipeline(self.model.eval(), self.processing_class, device=self.model.device)
 
     def outcomes(self, examples: Sequence[Example]) -> list[Outcome]:
-        """Each process answers its share of the examples, and all receive the whole."""
+        """Each process answers its share of the examples, and every process gets all the answers."""
         return gather_object(ask(self.pipeline(), examples[self.args.process_index :: self.args.world_size]))
 
     def evaluate(self, *args: Any, **kwargs: Any) -> dict[str, float]:
-        """Validate through the pipeline, so that the best epoch is the best at what users will call."""
+        """Validate through the pipeline, so that epochs are compared on the results that users get."""
         with self.accelerator.autocast():
             scores = summarise(self.outcomes(self.validation), self.model.config.mention_threshold)
         scores["overall"] = overall(scores, self.one_sided)
@@ -107,12 +107,12 @@ class HeatTrainer(Trainer):
             super()._save_checkpoint(*args, **kwargs)
 
     def save_model(self, *args: Any, **kwargs: Any) -> None:
-        """The first process swaps the whole folder, so the others must not write their state into it until then."""
+        """Wait for all processes: the first replaces the whole folder, so the others must not write to it yet."""
         super().save_model(*args, **kwargs)
         self.accelerator.wait_for_everyone()
 
     def _save(self, output_dir: str | None = None, state_dict: Any = None) -> None:
-        """As the Trainer's, without the pickled arguments."""
+        """Save as the Trainer does, but without its pickled `training_args.bin`."""
         self.pipeline().save_pretrained(output_dir or str(self.args.output_dir), state_dict=state_dict)
 
     def floating_point_ops(self, inputs: Any) -> int:
@@ -120,7 +120,7 @@ class HeatTrainer(Trainer):
 
 
 class ExampleTrainer(HeatTrainer):
-    """Trains on labelled examples of any length. With a `rehearsal`, the model keeps what its base knew."""
+    """Trains on labelled examples of any length. A `rehearsal` keeps an adapted model close to the original."""
 
     def __init__(
         self,
@@ -138,7 +138,7 @@ class ExampleTrainer(HeatTrainer):
         super().__init__(model, tokenizer, args, self.collator.usable, self.budget, validation, encoder_learning_rate)
 
     def training_step(self, model: Any, inputs: Any, num_items_in_batch: Any = None) -> torch.Tensor:
-        """A batch that is over the budget goes in parts. Processes exchange their gradients after the last."""
+        """Run a batch that is over the token budget in parts. Processes exchange gradients after the last part."""
         if "examples" not in inputs:
             return super().training_step(model, inputs, num_items_in_batch)
         parts, losses = self.budget.parts(inputs["examples"].tolist(), self.model.eval()), []

@@ -38,8 +38,8 @@ def load_pretrained(loader: Any, name: str, **kwargs: Any) -> Any:
         return loader.from_pretrained(name, **kwargs)
     except (OSError, ValueError, ImportError) as error:
         if re.search("tiktoken|sentencepiece", str(error), re.IGNORECASE) and not find_spec("sentencepiece"):
-            # transformers tries tiktoken last, and so asks for that.
-            raise HeatError(f"The tokenizer of {name} needs more: pip install sentencepiece protobuf") from error
+            # The error from transformers asks for tiktoken, only because it tries that last.
+            raise HeatError(f"The tokenizer of {name} needs packages: pip install sentencepiece protobuf") from error
         raise HeatError(
             f"Could not load {name!r}: {str(error).splitlines()[0]} Give a Hub id that can be reached, or a folder."
         ) from error
@@ -111,7 +111,7 @@ def word_tokenizer(words: Iterable[str]) -> TokenizersBackend:
 
 
 def _words_of(texts: Iterable[str]) -> list[str]:
-    """Words that occur twice or more. The rest teach the model its unknown-word vector."""
+    """Words that occur twice or more. The others become [UNK], which trains that token's vector."""
     normalizer, splitter = normalizers.BertNormalizer(), pre_tokenizers.BertPreTokenizer()
     counts = Counter(word for text in texts for word, _ in splitter.pre_tokenize_str(normalizer.normalize_str(text)))
     return sorted(word for word, count in counts.items() if count > 1)
