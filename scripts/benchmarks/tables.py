@@ -203,14 +203,6 @@ def evidence() -> str:
     return table(["", "precision", "recall", "any overlap", "score lost on deletion", "verdicts changed"], rows)
 
 
-def training_times() -> str:
-    runs = {name: run for name, run in read("accuracy").items() if "/rest14/" in name}
-    systems = {"HEATB-BiGRU": "paper", "fast": "fast", "accurate": "accurate"}
-    seconds = ([run["seconds"] for name, run in runs.items() if name.startswith(f"{one}/")] for one in systems)
-    longest = [max(runs, default="–") for runs in seconds]
-    return table(["", *(f"`{recipe}`" for recipe in systems.values())], [["seconds, at most", *longest]])
-
-
 def _rate(rate: float) -> str:
     return f"{rate:,.0f}" if rate >= 100 else f"{rate:.1f}"
 
@@ -346,7 +338,6 @@ _TABLES = (
     discovery_cost,
     adapting,
     evidence,
-    training_times,
     throughput,
     costs,
     agreement,
