@@ -97,6 +97,8 @@ def labelled(pools: Mapping[str, list[str]]) -> Iterator[Domain]:
                 by_hash[key],
                 tuple(_statement(*statement) for statement in statements),
                 tuple(absent),
+                # On Amazon's reviews the opinion tagger follows DMASTE's annotators, who mark words in their own way.
+                unmarked=((0, len(by_hash[key])),) if path.stem == "goods" else (),
                 complete=True,
                 has_statements=True,
             )

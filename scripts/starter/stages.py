@@ -72,8 +72,8 @@ def _stage(name: str, start: str | None, recipe: Recipe, shares: Mapping[str, fl
 _STEADY = {"lr_scheduler_type": "constant_with_warmup"}
 TEACHER_STAGE = _stage("teacher", None, TEACHER, _TEACHER_SHARES, max_steps=1100, per_device_train_batch_size=2)
 STUDENT_STAGES = (
-    _stage("student-1", None, STUDENT, _LABELS, max_steps=1000, **_STEADY),
-    _stage("student-2", "student-1", STUDENT, _LABELS, max_steps=2000, **_STEADY),
+    _stage("student-1", None, STUDENT, _LABELS, max_steps=750, warmup_steps=50, **_STEADY),
+    _stage("student-2", "student-1", STUDENT, _LABELS, max_steps=1300),
     _stage("student-3", "student-2", STUDENT, {**_LABELS, "scored": 55}, max_steps=3000),
 )
 
