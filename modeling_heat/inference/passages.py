@@ -1,6 +1,7 @@
 """Splits long texts into passages that fit the model. Only the whitespace between passages is dropped."""
 
 import re
+import warnings
 from collections.abc import Sequence
 from itertools import chain
 
@@ -64,11 +65,14 @@ def _governing_heading(text: str, start: int, longest: int) -> str:
     return f"{headings[-1].strip()}\n" if headings and len(headings[-1]) <= longest else ""
 
 
-def _lead(text: str, start: int, heading: str, limit: int) -> str:
-    """The heading to put in front of the passage at `start`: one found in the text, or else the caller's."""
-    heading = " ".join(encodable(heading).split())
-    own = f"{heading}{':' * heading[-1:].isalnum()}\n" if heading else ""
-    return _governing_heading(text, start, limit // 3) or own
+def _heading_line(heading: str, tokenizer: Tokenizer, limit: int) -> str:
+    """A caller's heading as it is put in front of a passage. It must leave half of the passage to the text."""
+    if not (words := " ".join(encodable(heading).split())):
+        return ""
+    if len(tokenizer.encode(words)) > limit // 2:
+        warnings.warn(f"The heading {words[:40]!r}... has over {limit // 2} tokens, and is not read.", stacklevel=2)
+        return ""
+    return f"{words}{':' * words[-1].isalnum()}\n"
 
 
 def _halves(text: str, group: list[Range]) -> list[list[Range]]:
@@ -100,14 +104,15 @@ def encode_passages(
         else:
             pending += [(owner, [sentence]) for sentence in sentences]
 
+    lines = {heading: _heading_line(heading, tokenizer, limit) for heading in set(headings)}
+
+    def lead_of(owner: int, start: int) -> str:
+        """What is read in front of a passage: a heading found in the text, or else the caller's."""
+        return _governing_heading(texts[owner], start, limit // 3) or (lines[headings[owner]] if headings else "")
+
     found = []
     while pending:
-        leads = [
-            _lead(texts[owner], group[0][0], headings[owner] if headings else "", limit)
-            if settings.reads_context
-            else ""
-            for owner, group in pending
-        ]
+        leads = [lead_of(owner, group[0][0]) if settings.reads_context else "" for owner, group in pending]
         pieces = (texts[owner][group[0][0] : group[-1][1]] for owner, group in pending)
         encodings = tokenizer.encode_batch([lead + piece for lead, piece in zip(leads, pieces, strict=True)])
         too_long = []

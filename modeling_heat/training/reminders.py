@@ -17,7 +17,7 @@ def reminders(config: HeatConfig, count: int) -> list[Example]:
 
     Without them, a file of complaints would show the model no praise at all, and it would forget how to read some.
     """
-    if not config.statement_size or config.language != "en":
+    if not config.statement_size or (config.language or "").lower().partition("-")[0] != "en":
         return []
     examples = []
     for number, text in enumerate(_SENTENCES.read_text(encoding="utf-8").splitlines()[:count]):

@@ -164,6 +164,8 @@ def _trainer(data: LabelledData, recipe: Recipe, args: TrainingArguments, base_m
     set_seed(args.seed)
     taught, rehearsal = data.train, None
     if base_model is None:
+        if recipe.model.get("statement_size"):
+            raise HeatError("Labelled files cannot teach statements. Leave out statement_size, or adapt the starter.")
         model, tokenizer = build_model(recipe, data)
     else:
         base = load(base_model, backend="torch", device=args.device)

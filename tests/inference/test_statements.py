@@ -93,6 +93,8 @@ def test_a_heading_is_read_and_never_quoted(predictor):
     ]
     with pytest.raises(HeatError, match="heading of input 0"):
         predictor.statements({"text": "The car park", "heading": "Why? " * 50})
+    with pytest.warns(UserWarning, match="is not read"):
+        assert predictor.statements({"text": EXAMPLE, "heading": "?" * 150}) == predictor.statements(EXAMPLE)
 
 
 def test_a_model_that_cannot_read_statements_says_so(toy, predictor):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from modeling_heat import Predictor, load, train
+from modeling_heat import HeatError, Predictor, load, train
 from modeling_heat.data.marked import MarkedText, Remark
 from modeling_heat.inference.names import Aspect
 from modeling_heat.model.losses import UNKNOWN
@@ -86,6 +86,11 @@ def test_train_teaches_a_new_model_terms_and_opinions(encoders, tmp_path):
             (one["term"] and one["term"]["text"], one["opinion"]["text"], one["label"]) for one in found
         ]
     assert len(unseen) > 30 and right >= 0.8 * len(unseen)
+
+
+def test_a_new_model_cannot_be_given_a_statement_head_that_nothing_teaches(toy_file, tmp_path):
+    with pytest.raises(HeatError, match="cannot teach statements"):
+        train(toy_file, tmp_path / "m", recipe="fast", config={"statement_size": 8})
 
 
 @pytest.mark.slow
