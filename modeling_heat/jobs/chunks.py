@@ -1,10 +1,8 @@
 """A source's rows in chunks: judging those that are not kept yet, and reading them all back."""
 
-import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -20,7 +18,6 @@ from .theming import place
 
 _CHUNK_CHARACTERS = 200_000
 _AT_ONCE = 2  # chunks, so that the threads have work while the last slice of one is finished and saved
-_SWITCH_SECONDS = 0.0002
 
 
 class PlannedChunk(NamedTuple):
@@ -68,7 +65,6 @@ class Chunks:
 
         with (
             progress.bar("Going on" if kept else "Judging", sum(self.file_rows)) as show,
-            _quick_switching(),
             ThreadPoolExecutor(_AT_ONCE) as pool,
             progress.stopping_threads(),
         ):
@@ -94,14 +90,3 @@ class Chunks:
             for readings, (number, (_, cells)) in zip(chunk, rows, strict=False):
                 texts = [cells[column] for column in self.text_columns]
                 yield cells, judged_row(number, names, texts, readings, themes)
-
-
-@contextmanager
-def _quick_switching() -> Iterator[None]:
-    """By default, a thread that comes back from the network waits 5 ms for the GIL: about as long as a batch takes."""
-    interval = sys.getswitchinterval()
-    sys.setswitchinterval(min(interval, _SWITCH_SECONDS))
-    try:
-        yield
-    finally:
-        sys.setswitchinterval(interval)

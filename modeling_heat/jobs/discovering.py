@@ -10,6 +10,10 @@ from ..tables.repair import Repaired
 from ..tables.table import Table
 
 
+class NothingDiscovered(HeatError):
+    """The reviews are too few, or too unlike each other, to give any aspect."""
+
+
 def discover_in(
     table: Table, text_columns: Sequence[int], headings: Sequence[str], reader: BasePredictor, **options: Any
 ) -> list[Any]:
@@ -22,7 +26,9 @@ def discover_in(
         for column, heading in zip(text_columns, headings, strict=True)
     )
     if not (found := discover(texts, model=reader, **options)):
-        raise HeatError(f"No subject comes up often enough in {table.name}.", flags="Name the aspects with --aspects.")
+        raise NothingDiscovered(
+            f"No subject comes up often enough in {table.name}.", flags="Name the aspects with --aspects."
+        )
     return found
 
 

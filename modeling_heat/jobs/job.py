@@ -18,7 +18,7 @@ from .discovering import describe_aspects, discover_in
 from .headings import describe_headings, heading_for
 from .judging import Judge
 from .models import Models
-from .outputs import Outputs, check_cells, check_formats
+from .outputs import FileWriters, check_cells, check_formats
 from .processes import Processes
 from .progress import OnProgress, Progress
 from .readings import ReadingsFolder, digest_of
@@ -27,6 +27,7 @@ from .rows import RowMaker
 from .scales import favour
 from .source import Source
 from .theming import group, read_saved_themes
+from .threads import quick_switching
 
 if TYPE_CHECKING:
     from ..analysis.summary import Summary
@@ -80,7 +81,7 @@ class Job:
     def run(self) -> "Summary | None":
         request, source, processes = self.request, self.source, self.processes
         progress = Progress(self._on_progress, self._cancelled)
-        with progress.stopping_threads(), ExitStack() as stack:
+        with progress.stopping_threads(), quick_switching(), ExitStack() as stack:
             progress.tell("Loading the model", 0, source.rows)
             device = processes.device_for(request.model, request.backend)
             models = Models(request.model, request.backend, device, "results" in self.targets, progress.check)
@@ -123,10 +124,10 @@ class Job:
         tally = tally_of(request, source, models, chunks.judge, chunks.rows(index), index)
         progress.tell("Writing the files", source.rows, source.rows)
         maker = RowMaker(source.text_names)
-        outputs = Outputs(source.table, maker, chunks.rows, tally, index, self.discovered, request.model)
+        writers = FileWriters(source.table, maker, chunks.rows, tally, index, self.discovered, request.model)
 
         def write(role: str, draft: Path) -> None:
-            getattr(outputs, role)(draft)
+            getattr(writers, role)(draft)
             progress.check()
             chunks.folder.mark_written(draft)
 

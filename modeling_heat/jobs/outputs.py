@@ -25,7 +25,7 @@ def check_cells(targets: Mapping[str, Path], table: Table) -> None:
 
 
 @dataclass
-class Outputs:
+class FileWriters:
     """It has a method for each of a request's `targets`, which writes that file to a given path."""
 
     table: Table

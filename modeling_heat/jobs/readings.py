@@ -1,6 +1,6 @@
 """The folder that keeps what the model read, a file for each chunk of rows.
 
-    lock
+    readings.lock
     readings-<digest of the models and the question>/<digest of the chunk's texts>.json.gz
     readings-<digest of the models and the question>/written-<digest of an output's size and time>
 
@@ -64,7 +64,7 @@ class ReadingsFolder:
         with errors_naming(self.shown):
             self.folder.mkdir(parents=True, exist_ok=True)
             try:
-                lock = FileLock(self.folder / "lock").acquire(blocking=False)
+                lock = FileLock(self.folder / "readings.lock").acquire(blocking=False)
             except Timeout as error:
                 raise HeatError(f"Another run is writing {self.shown}. Wait for it, or choose another name.") from error
         with lock:

@@ -27,7 +27,7 @@ def tally_of(
     tally = Tally(
         [aspect.name for aspect in judge.aspects],
         settings.labels,
-        Columns(*map(source.name_of, details)),
+        Columns(*map(source.name_of, details))._replace(rating_unit=source.rating_unit),
         themes=index,
         min_reviews=request.min_reviews,
         since=request.first_day,

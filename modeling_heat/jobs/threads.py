@@ -5,8 +5,10 @@ can each run a one-thread session, and one can tokenize or decode while the othe
 """
 
 import math
-from collections.abc import Callable, Hashable
+import sys
+from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -17,6 +19,7 @@ from ..inference.names import Aspect
 from ..inference.predictor import BasePredictor, SentenceScores
 
 _SLICE_CHARACTERS = 12_000  # a few tenths of a second's work, so that the threads finish close together
+_SWITCH_SECONDS = 0.0002
 
 
 class _StoppableBackend:
@@ -81,3 +84,14 @@ class ThreadedPredictor(BasePredictor):
 
 def _key(item: Any) -> Hashable:
     return item if isinstance(item, str) else tuple(item.items())
+
+
+@contextmanager
+def quick_switching() -> Iterator[None]:
+    """By default, a thread that comes back from the network waits 5 ms for the GIL: about as long as a batch takes."""
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(min(interval, _SWITCH_SECONDS))
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(interval)

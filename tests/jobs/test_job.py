@@ -95,7 +95,7 @@ def test_nothing_is_overwritten_unasked_and_the_input_never(command, refusal, mo
         (["--aspects", "parking"], "does not know the aspect 'parking'"),
         (["--group_by", "shop"], "no column 'shop'"),
         (["--report", "report.pdf"], "End its name with .html"),
-        (["--date_format", "%Y"], "Give --date_column too"),
+        (["--date_format", "%Y"], "--date_format needs one: give --date_column too"),
         (["--since", "2026-02-01"], "--since needs one: give --date_column too"),
         (["--since", "1/2/2026", "--date_column", "id"], "Write it as 2026-02-01"),
         (["--min_reviews", "0"], "expected a whole number, 1 or more"),

@@ -22,7 +22,7 @@ from ..support import kill_when, launch_two_processes, read_csv, toy_rows, write
 @pytest.fixture(scope="module")
 def long_job(trained, tmp_path_factory):
     """The flags of a job of several chunks, and the folder of its uninterrupted run."""
-    folder, texts = tmp_path_factory.mktemp("long"), [row[0] for row in toy_rows(40)][:61]  # no two chunks are alike
+    folder, texts = tmp_path_factory.mktemp("long"), [row[0] for row in toy_rows(40)][:31]  # no two chunks are alike
     source = write_csv(folder / "in.csv", [("id", "text"), *((n, texts[n % len(texts)]) for n in range(4500))])
     analyze(
         source, folder / "out.csv", report=folder / "report.html", themes=folder / "themes.csv", model=trained("static")
