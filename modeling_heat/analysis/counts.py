@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
 
-from .remarks import COMPLAINT, Remark
-from .review import Review
-
+COMPLAINT, PRAISE = "negative", "positive"
 BLANK_GROUP = "(blank)"
+
+# What is counted: a theme, by its id; complaints of an aspect, by its name; or None, for complaints of any aspect.
+Subject = int | str | None
 
 
 class Columns(NamedTuple):
@@ -19,28 +20,23 @@ class Columns(NamedTuple):
     group: str | None = None
     date: str | None = None
     rating: str | None = None
+    rating_unit: str = "stars"  # or "points"
 
 
 @dataclass
 class Slice:
-    """Some judged reviews, and how many of them complain of each aspect. Under None: of any aspect."""
+    """A number of judged reviews, and how many of them have each subject."""
 
     reviews: int = 0
-    complaints: Counter[str | None] = field(default_factory=Counter)
+    having: Counter[Subject] = field(default_factory=Counter)
 
 
 def joined(slices: Iterable[Slice]) -> Slice:
     whole = Slice()
     for part in slices:
         whole.reviews += part.reviews
-        whole.complaints.update(part.complaints)
+        whole.having.update(part.having)
     return whole
-
-
-def verdicts(review: Review) -> set[tuple[str, str]]:
-    """The aspect and label of each of the review's rows in the results file."""
-    results = (result for judged in review.texts for result in judged.results)
-    return {(result["aspect"], result["label"]) for result in results if result["label"]}
 
 
 class Counts:
@@ -52,22 +48,28 @@ class Counts:
         self.whole = Slice()
         self.by_group: dict[str, Slice] = defaultdict(Slice)
         self.by_day: dict[date, Slice] = defaultdict(Slice)
+        self.undated = 0
         self.beside: Counter[str] = Counter()  # by aspect: a negative opinion, under a verdict that is not negative
-        self.unasked = 0  # reviews with a complaint under none of the aspects
+        self.unasked = 0  # reviews with a negative opinion under none of the aspects
 
-    def add(self, review: Review, said: list[Remark]) -> None:
-        complained = {aspect for aspect, label in verdicts(review) if self.complaint_label in (label, None)}
-        slices = [self.whole, self.by_group[review.group or BLANK_GROUP]]
-        if review.day:
-            slices.append(self.by_day[review.day])
-        for part in slices:
+    def add(
+        self,
+        group: str | None,
+        day: date | None,
+        verdicts: set[tuple[str, str]],
+        themes: set[int],
+        criticised: set[str | None],
+    ) -> None:
+        """Count one review. `criticised` holds the aspects of its negative opinions, and None for one under none."""
+        complained = {aspect for aspect, label in verdicts if self.complaint_label in (label, None)}
+        subjects: list[Subject] = [*themes, *complained, None] if complained else [*themes]
+        for part in (self.whole, self.by_group[group or BLANK_GROUP], *([self.by_day[day]] if day else [])):
             part.reviews += 1
-            if complained:
-                part.complaints.update([None, *complained])
-        criticised = {remark.aspect for remark in said if remark.label == COMPLAINT}
+            part.having.update(subjects)
+        self.undated += day is None
         self.unasked += None in criticised
         self.beside.update(aspect for aspect in criticised - complained if aspect)
 
     def ranked(self) -> list[str]:
         """The aspects, most complained of first."""
-        return sorted(self.aspects, key=lambda aspect: (-self.whole.complaints[aspect], -self.beside[aspect]))
+        return sorted(self.aspects, key=lambda aspect: (-self.whole.having[aspect], -self.beside[aspect]))

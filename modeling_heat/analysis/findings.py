@@ -1,233 +1,182 @@
-"""What to fix first, why, what changed and where: sentences whose counts lead to their reviews."""
+"""What to fix first, what changed and where: sentences whose counts lead to their reviews."""
 
-from collections.abc import Iterable, Iterator
-from itertools import chain, zip_longest
-from statistics import fmean
-from typing import NamedTuple
+from collections.abc import Iterator
 
-from . import significance
-from .counts import Counts
-from .periods import Period, date_range, timeline
-from .phrases import Phrase, Topic
-from .remarks import COMPLAINT, PRAISE
-from .sample import Sample
-from .significance import Change, Contrast
+from .comparisons import Change, Comparisons
+from .counts import Subject
+from .periods import date_range, day_title
+from .sentences import Finding, Words, count_link, listed, one_line, percent, reviews_link, stars
+from .significance import clearly_more
+from .theme_tally import CountedTheme
 
-_LEADERS = 3  # aspects, or phrases, that a sentence names
-_SENTENCES = 5  # about changes, and about groups
-_FURTHER_NAMES = 20
-
-
-class Link(NamedTuple):
-    text: str
-    reviews: int
-    filters: dict[str, str | None]  # as templates/filters.js reads them
-
-
-Words = list[str | Link]
-
-
-class Finding(NamedTuple):
-    kind: str  # "fix", "why", "changed" or "where"
-    words: Words  # the first is a string, whose lead up to a colon the page sets in bold
-    found: bool = True  # False where it only says that nothing stands out
-
-    def __str__(self) -> str:
-        return "".join(word if isinstance(word, str) else word.text for word in self.words)
-
-
-def _count(reviews: int, **filters: str | None) -> Link:
-    return Link(f"{reviews:,}", reviews, filters)
-
-
-def _reviews(reviews: int, **filters: str | None) -> Link:
-    return Link(f"{reviews:,} review{'' if reviews == 1 else 's'}", reviews, filters)
-
-
-def _listed(items: Iterable[Words]) -> Words:
-    return [word for item in items for word in (", ", *item)][1:]
-
-
-def _name(name: str | None) -> str:
-    """A user's name for something, on one line of a readable length."""
-    name = " ".join((name or "").split())
-    return name if len(name) <= 80 else f"{name[:79]}…"
-
-
-def percent(count: int, total: int) -> str:
-    share = count / total if total else 0
-    return f"{share:.1%}" if 0.0005 <= share < 0.01 else "<0.1%" if 0 < share < 0.0005 else f"{share:.0%}"
-
-
-def stars(amount: float) -> str:
-    return f"{amount:z.2f}" if abs(amount) < 0.095 else f"{amount:.1f}"
+TOP_THEMES = {"problem": 5, "request": 3, "praise": 2}  # with which the findings open
+TITLE_CHARACTERS = 160
+_LEADERS = 3  # aspects, or groups, that a sentence names
+_SENTENCES = 3  # about changes, and about groups
+_FURTHER_NAMES = 5
 
 
 class Findings:
-    """The tests' results, which the report's tables show too, and the sentences that state them."""
+    """The themes, the tests' results and the sentences that state them. `aspects` are those worth a sentence."""
 
-    def __init__(self, counts: Counts, phrases: dict[Topic, list[Phrase]], sample: Sample) -> None:
-        self.counts, self.phrases = counts, phrases
-        columns, self._label = counts.columns, counts.complaint_label
-        self._verb, self._noun = ("complain of", "Complaints of") if self._label else ("mention", "Mentions of")
-        self.rated = [review for review in sample.kept if review.rating is not None and review.verdicts is not None]
-        self.rating_unit = "points" if any((review.rating or 0) > 5 for review in self.rated) else "stars"
-        self.costs = significance.costs(self.rated, counts.aspects) if self.rated and self._label else []
-        self.timeline = timeline(counts.by_day)
-        self.changes = significance.changes(self.timeline.periods, counts.aspects) if self.timeline else []
-        self.standouts = significance.standouts(counts) if columns.group else {}
+    def __init__(self, themes: list[CountedTheme], aspects: list[str], tests: Comparisons) -> None:
+        self.aspects, self.tests, self.counts = aspects, tests, tests.counts
+        self.themes = {theme.id: theme for theme in themes}
+        self.by_kind = {kind: [theme for theme in themes if theme.kind == kind] for kind in TOP_THEMES}
+        self.top = {kind: self.by_kind[kind][:count] for kind, count in TOP_THEMES.items()}
+        self.by_aspect: dict[str, list[CountedTheme]] = {}
+        for theme in themes:
+            for aspect in theme.aspects:
+                self.by_aspect.setdefault(aspect, []).append(theme)
+        columns, self._label = self.counts.columns, self.counts.complaint_label
         self.sentences = [
-            *(self._costs() if columns.rating and self._label else ()),
-            *self._ranking(),
-            *self._reasons(),
+            *(self._theme(theme, rank) for top in self.top.values() for rank, theme in enumerate(top, 1)),
             *(self._changes() if columns.date else ()),
             *(self._groups() if columns.group else ()),
+            *(self._ranking() if aspects else ()),
+            *(self._costs() if aspects and columns.rating and self._label else ()),
         ]
 
-    def _complaints(self, aspect: str) -> Link:
-        return _reviews(self.counts.whole.complaints[aspect], aspect=aspect, label=self._label)
+    def filters(self, subject: Subject) -> dict[str, str | None]:
+        """Those that select the reviews with the subject."""
+        if isinstance(subject, int):
+            return {"theme": str(subject)}
+        return {"aspect": subject, "label": self._label, "only": None if subject or self._label else "any"}
 
-    def _costs(self) -> Iterator[Finding]:
-        clear = [cost for cost in self.costs if cost.clear][:_LEADERS]
-        if not clear:
-            reason = "no aspect's complaints go with clearly lower ratings" if self.costs else "too little to compare"
-            yield Finding("fix", [f"Nothing stands out in the ratings: {reason}."], found=False)
-            return
-        first, *others = clear
-        average = fmean(review.rating or 0 for review in self.rated)
-        words: Words = [
-            f"Fix {_name(first.aspect)} first: the ",
-            self._complaints(first.aspect),
-            f" that complain of it rate {stars(first.stars)} {self.rating_unit} lower (95% interval {stars(first.low)} "
-            f"to {stars(first.high)}), which takes {first.on_average:.2f} off the average of {average:.2f}. ",
+    def named(self, subject: Subject) -> Words:
+        if isinstance(subject, int):
+            return ["“", one_line(self.themes[subject].title), "”"]
+        return ["complaints of " if self._label else "mentions of ", one_line(subject) or "any aspect"]
+
+    def rating_words(self, theme: CountedTheme) -> str | None:
+        """Its cost where that is clear, and otherwise the average rating of its reviews."""
+        if self.tests.rating_fault or theme.id not in self.tests.average_ratings:
+            return None
+        if cost := self.tests.clear_cost(theme.id):
+            return f"costs {stars(cost)} {self.counts.columns.rating_unit}"
+        return f"rated {self.tests.average_ratings[theme.id]:.1f} on average"
+
+    def group_words(self, theme: CountedTheme) -> Words:
+        if not (groups := self.tests.commoner_in.get(theme.id)):
+            return []
+        further = f" and {len(groups) - _LEADERS:,} more" if len(groups) > _LEADERS else ""
+        return ["more common in ", *listed([one_line(group, 30)] for group in groups[:_LEADERS]), further]
+
+    def _theme(self, theme: CountedTheme, rank: int) -> Finding:
+        count, change, rating = len(theme.reviews), self.tests.changes.get(theme.id), self.rating_words(theme)
+        facts: list[Words] = [
+            [reviews_link(count, theme=str(theme.id)), f" ({percent(count, self.counts.whole.reviews)})"],
+            [str(change)] if change else [],
+            [rating] if rating else [],
+            self.group_words(theme),
         ]
-        if others:
-            following: list[Words] = [
-                [
-                    f"{_name(cost.aspect)} (",
-                    self._complaints(cost.aspect),
-                    f", {stars(cost.stars)} lower, interval {stars(cost.low)} to {stars(cost.high)})",
-                ]
-                for cost in others
-            ]
-            words += ["Next: ", *_listed(following), ". "]
-        if len(self.rated) < self.counts.whole.reviews:
-            words.append(f"The {self.rating_unit} are those of {len(self.rated):,} rated reviews. ")
-        yield Finding("fix", [*words, "This is association, not proof of cause."])
+        title = f"{theme.kind.capitalize()} {rank}: “{one_line(theme.title, TITLE_CHARACTERS)}”: "
+        quotes = [f" Also: “{one_line(quote, TITLE_CHARACTERS)}”" for quote in theme.quotes[:1]]
+        return Finding("theme", [title, *listed(filter(None, facts)), ".", *quotes])
 
     def _ranking(self) -> Iterator[Finding]:
-        whole, beside = self.counts.whole, self.counts.beside
-        leaders = [aspect for aspect in self.counts.ranked() if whole.complaints[aspect]][:_LEADERS]
+        having, beside = self.counts.whole.having, self.counts.beside
+        leaders = [aspect for aspect in self.counts.ranked() if having[aspect]][:_LEADERS]
         if not leaders:
-            yield Finding("fix", [f"Nothing stands out: no verdicts {self._verb} these aspects."], found=False)
+            verb = "complains of" if self._label else "mentions"
+            yield Finding("aspects", [f"No review {verb} any of the aspects."], found=False)
         else:
-            words: Words = [
-                "Most complained of: " if self._label else "Most mentioned, as no label is “negative”: ",
-                *_listed(
-                    [f"{_name(aspect)} (", _count(whole.complaints[aspect], aspect=aspect, label=self._label), ")"]
-                    for aspect in leaders
-                ),
-                ", in ",
-                _reviews(whole.reviews, only="judged"),
-                ".",
-            ]
-            if len(leaders) > 1 and not significance.clearly_more(*(whole.complaints[name] for name in leaders[:2])):
-                words.append(" The first two counts are too close to rank.")
-            yield Finding("fix", words)
-        if beside:
-            hidden = _listed(
-                [f"{_name(aspect)} (", _count(count, aspect=aspect, only="beside"), ")"]
+            lead = "Most complained of: " if self._label else "Most mentioned, as no label is “negative”: "
+            counts = listed([one_line(one), " (", count_link(having[one], **self.filters(one)), ")"] for one in leaders)
+            is_close = len(leaders) > 1 and not clearly_more(having[leaders[0]], having[leaders[1]])
+            yield Finding("aspects", [lead, *counts, ". The first two are too close to rank." if is_close else "."])
+        if beside and not self.themes:
+            counts = listed(
+                [one_line(aspect), " (", count_link(count, aspect=aspect, only="beside"), ")"]
                 for aspect, count in sorted(beside.items(), key=lambda item: (-item[1], item[0]))[:_LEADERS]
             )
-            yield Finding("fix", ["Further reviews hold a complaint beside praise: ", *hidden, "."])
+            yield Finding("aspects", ["Further reviews hold a complaint beside praise: ", *counts, "."])
 
-    def _repeated(self, topic: Topic) -> Words:
-        repeated = [phrase for phrase in self.phrases.get(topic, []) if phrase.reviews > 1][:_LEADERS]
-        return _listed(
-            [f"“{phrase.words}” (", _count(phrase.reviews, aspect=topic.aspect, phrase=phrase.key), ")"]
-            for phrase in repeated
+    def _costs(self) -> Iterator[Finding]:
+        costs = {aspect: cost for aspect, cost in self.tests.costs.items() if isinstance(aspect, str)}
+        clear = [aspect for aspect, cost in costs.items() if cost.clear][:_LEADERS]
+        if not costs:
+            yield Finding("aspects", ["There are too few ratings to tell what each aspect costs."], found=False)
+        elif not clear:
+            yield Finding("aspects", ["No aspect's complaints go with clearly lower ratings."], found=False)
+        else:
+            each = listed(
+                [
+                    one_line(aspect),
+                    f" ({stars(costs[aspect].stars)} {self.counts.columns.rating_unit} in each of ",
+                    reviews_link(self.counts.whole.having[aspect], **self.filters(aspect)),
+                    ")",
+                ]
+                for aspect in clear
+            )
+            yield Finding("aspects", ["Costs the rating most: ", *each, "."])
+
+    def _share(self, subject: Subject, count: int, total: int, **filters: str) -> Words:
+        part = count_link(count, **self.filters(subject), **filters)
+        return [f"{percent(count, total)} (", part, " of ", count_link(total, only="judged", **filters), ")"]
+
+    def shares(self, change: Change) -> tuple[Words, Words]:
+        """The subject's share in the change's window, and outside it."""
+        contrast, window = change.contrast, date_range(change.window.first, change.window.last)
+        rest = {"period": date_range(*self.tests.days), "not_period": window}
+        return (
+            self._share(contrast.subject, contrast.having, contrast.reviews, period=window),
+            self._share(contrast.subject, contrast.other_having, contrast.other_reviews, **rest),
         )
 
-    def _reasons(self) -> Iterator[Finding]:
-        costliest = [cost.aspect for cost in self.costs if cost.clear]
-        in_turn = chain(*zip_longest(costliest[:_LEADERS], self.counts.ranked()[:_LEADERS]))
-        reasons = {aspect: self._repeated(Topic("phrase", aspect, COMPLAINT)) for aspect in in_turn if aspect}
-        for aspect in [aspect for aspect in reasons if reasons[aspect]][:_LEADERS]:
-            yield Finding("why", [f"Complaints of {_name(aspect)}: ", *reasons[aspect], "."])
-        praise = [
-            found[0]
-            for topic, found in self.phrases.items()
-            if topic.kind == "phrase" and topic.aspect and topic.label == PRAISE and found[0].reviews > 1
-        ]
-        if praise:
-            best = max(praise, key=lambda phrase: phrase.reviews).topic
-            yield Finding("why", [f"Praise of {_name(best.aspect)}: ", *self._repeated(best), "."])
-        if self.counts.unasked:
-            words: Words = ["Complaints under none of the aspects: ", _reviews(self.counts.unasked, only="unasked")]
-            if phrases := self._repeated(Topic("phrase", None, COMPLAINT)):
-                words += [", such as ", *phrases]
-            if terms := self._repeated(Topic("term", None, COMPLAINT)):
-                words += [". They name ", *terms]
-            yield Finding("why", [*words, "."])
-
-    def _share(self, aspect: str | None, count: int, total: int, **filters: str) -> Words:
-        part = _count(count, aspect=aspect, label=self._label, only=None if aspect or self._label else "any", **filters)
-        return [part, " of ", _reviews(total, only="judged", **filters), f" ({percent(count, total)})"]
+    def _repeats_a_theme(self, change: Change) -> bool:
+        """Whether it is an aspect's change, and one of the aspect's own problems changed in the same way."""
+        subject = change.contrast.subject
+        own = self.by_aspect.get(subject, []) if isinstance(subject, str) else []
+        return any(theme.kind != "praise" and self.tests.trend(theme.id) == str(change) for theme in own)
 
     def _changes(self) -> Iterator[Finding]:
-        if not self.timeline or len(self.timeline.periods) < 2:
-            yield Finding("changed", ["Nothing stands out over time: there are too few dates to compare."], found=False)
-            return
-        if not self.changes:
-            yield Finding("changed", ["Nothing stands out over time: no rise or fall is beyond chance."], found=False)
-        for change in self.changes[:_SENTENCES]:
-            yield Finding("changed", self._change(change, self.timeline.periods, self.timeline.unit))
-        if further := [_name(change.contrast.aspect) for change in self.changes[_SENTENCES:]]:
-            yield Finding("changed", [f"These changed too: {', '.join(further)}."])
-
-    def _change(self, change: Change, periods: list[Period], unit: str) -> Words:
-        contrast, window = change.contrast, date_range(change.periods)
-        first, last = (("the week of " if unit == "week" else "") + change.periods[end].title for end in (0, -1))
-        if change.lasting:
-            what, otherwise = f"{'rose' if contrast.worse else 'fell'} from {first} on", " before."
-        else:
-            when = f"from {first} to {last}" if first != last else f"{'on' if unit == 'day' else 'in'} {first}"
-            what, otherwise = f"{'rose' if contrast.worse else 'fell'} for a time, {when}", " at other times."
-        rest = {"period": date_range(periods), "not_period": window}
-        return [
-            f"{self._noun} {_name(contrast.aspect)} {what}: ",
-            *self._share(contrast.aspect, contrast.complaints, contrast.reviews, period=window),
-            ", against ",
-            *self._share(contrast.aspect, contrast.other_complaints, contrast.other_reviews, **rest),
-            otherwise,
-        ]
+        tests = self.tests
+        changes = [change for change in tests.changes.values() if tests.since or not self._repeats_a_theme(change)]
+        when = f"since {day_title(tests.since)}" if tests.since else "over time"
+        if not tests.testable_by_date:
+            sides = ""
+            if tests.since:
+                after = sum(part.reviews for day, part in self.counts.by_day.items() if day >= tests.since)
+                before = self.counts.whole.reviews - self.counts.undated - after
+                sides = f": {before:,} before that day, and {after:,} from it on"
+            yield Finding("changed", [f"There are too few reviews to tell what changed {when}{sides}."], found=False)
+        elif not changes:
+            yield Finding("changed", [f"Nothing changed {when} by more than chance."], found=False)
+        for change in changes[:_SENTENCES]:
+            (inside, outside), lead = self.shares(change), str(change)
+            words = [f"{lead[0].upper()}{lead[1:]}: ", *self.named(change.contrast.subject), ", ", *inside]
+            end = " before." if change.window.lasting else " at other times."
+            yield Finding("changed", [*words, " against ", *outside, end])
+        if further := [[*self.named(one.contrast.subject), f" ({one.direction})"] for one in changes[_SENTENCES:]]:
+            yield Finding("changed", ["These changed too: ", *_first_few(further), "."])
 
     def _groups(self) -> Iterator[Finding]:
-        column, groups = _name(self.counts.columns.group), list(self.standouts)
-        if not groups:
-            reason = "no difference is beyond chance" if len(self.counts.by_group) > 1 else "there is only one"
-            yield Finding("where", [f"Nothing stands out by {column}: {reason}."], found=False)
+        column, groups = one_line(self.counts.columns.group), list(self.tests.standouts)
+        if len(self.counts.by_group) < 2:
+            yield Finding("where", ["All the reviews have the same ", column, "."], found=False)
+        elif not self.tests.testable_by_group:
+            yield Finding("where", ["There are too few reviews to compare by ", column, "."], found=False)
+        elif not groups:
+            yield Finding("where", ["Nothing stands out by ", column, ": no difference is beyond chance."], found=False)
         for group in groups[:_SENTENCES]:
-            yield Finding("where", self._group(group, self.standouts[group]))
+            yield Finding("where", [one_line(group), f" ({column}) stands out: ", *self._group(group)])
         if further := groups[_SENTENCES:]:
-            unnamed = f", and {len(further) - _FURTHER_NAMES:,} more" if len(further) > _FURTHER_NAMES else ""
-            names = ", ".join(map(_name, further[:_FURTHER_NAMES]))
-            yield Finding("where", [f"These stand out too, by {column}: {names}{unnamed}."])
+            yield Finding("where", ["These stand out too: ", *_first_few([[one_line(one)] for one in further]), "."])
 
-    def _group(self, group: str, contrasts: list[Contrast]) -> Words:
-        alike = [contrast for contrast in contrasts if contrast.worse == contrasts[0].worse]
-        first, *others = [contrast for contrast in alike if contrast.aspect] or alike
-        words: Words = [
-            f"{_name(group)} ({_name(self.counts.columns.group)}) stands out: {'' if first.worse else 'only '}",
-            *self._share(first.aspect, first.complaints, first.reviews, group=group),
-            f" {self._verb} {_name(first.aspect) or 'one aspect or more'}, against ",
-            *self._share(first.aspect, first.other_complaints, first.other_reviews, not_group=group),
+    def _group(self, group: str) -> Words:
+        contrasts = self.tests.standouts[group]
+        first = next((one for one in contrasts if one.subject is not None), contrasts[0])
+        return [
+            *self.named(first.subject),
+            ", " if first.higher else ", only ",
+            *self._share(first.subject, first.having, first.reviews, group=group),
+            " against ",
+            *self._share(first.subject, first.other_having, first.other_reviews, not_group=group),
             " elsewhere.",
         ]
-        if others:
-            also = _listed(
-                [f"{_name(c.aspect)} (", _count(c.complaints, aspect=c.aspect, label=self._label, group=group), ")"]
-                for c in others
-            )
-            words += [" Likewise ", *also, "."]
-        return words
+
+
+def _first_few(items: list[Words]) -> Words:
+    more = len(items) - _FURTHER_NAMES
+    return [*listed(items[:_FURTHER_NAMES]), f", and {more:,} more" if more > 0 else ""]

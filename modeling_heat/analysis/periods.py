@@ -1,4 +1,4 @@
-"""Days into periods that are long enough to compare, without the stray dates that would flatten a trend."""
+"""Groups days into periods that are long enough to compare, and leaves out dates far from the rest."""
 
 from collections.abc import Callable
 from datetime import date, timedelta
@@ -6,7 +6,6 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from dateutil.relativedelta import relativedelta
 
 from .counts import Slice, joined
 
@@ -17,23 +16,31 @@ _DAY = timedelta(1)
 
 class Unit(NamedTuple):
     name: str
-    length: relativedelta
+    days: int  # in its longest period
     start: Callable[[date], date]  # of the period that holds a day
     title: Callable[[date], str]
 
+    def after(self, start: date) -> date:
+        """The start of the next period."""
+        return self.start(start + self.days * _DAY)
+
+
+def day_title(day: date) -> str:
+    return f"{day.day} {day:%b %Y}"
+
 
 _UNITS = [
-    Unit("day", relativedelta(days=1), lambda day: day, lambda day: f"{day.day} {day:%b %Y}"),
-    Unit("week", relativedelta(weeks=1), lambda day: day - day.weekday() * _DAY, lambda day: f"{day.day} {day:%b %Y}"),
-    Unit("month", relativedelta(months=1), lambda day: day.replace(day=1), lambda day: f"{day:%b %Y}"),
+    Unit("day", 1, lambda day: day, day_title),
+    Unit("week", 7, lambda day: day - day.weekday() * _DAY, day_title),
+    Unit("month", 31, lambda day: day.replace(day=1), lambda day: f"{day:%b %Y}"),
     Unit(
         "quarter",
-        relativedelta(months=3),
+        92,
         lambda day: date(day.year, day.month - (day.month - 1) % 3, 1),
         lambda day: f"Q{(day.month + 2) // 3} {day.year}",
     ),
-    Unit("year", relativedelta(years=1), lambda day: date(day.year, 1, 1), lambda day: str(day.year)),
-    Unit("decade", relativedelta(years=10), lambda day: date(day.year // 10 * 10, 1, 1), lambda day: f"{day.year}s"),
+    Unit("year", 366, lambda day: date(day.year, 1, 1), lambda day: str(day.year)),
+    Unit("decade", 3653, lambda day: date(day.year // 10 * 10, 1, 1), lambda day: f"{day.year}s"),
 ]
 
 
@@ -50,13 +57,13 @@ class Timeline(NamedTuple):
     strays: int  # dated reviews outside them
 
 
-def date_range(periods: list[Period]) -> str:
-    """Consecutive periods, as the page's address names them."""
-    return f"{periods[0].first}..{periods[-1].last}"
+def date_range(first: date, last: date) -> str:
+    """A stretch of days, as the page's address names it."""
+    return f"{first}..{last}"
 
 
 def timeline(by_day: dict[date, Slice]) -> Timeline | None:
-    """The finest periods that are few enough to read and full enough to trust, but two or more if there can be."""
+    """Periods of the finest unit that keeps to MAX_PERIODS and MIN_REVIEWS. A small file still gets two or more."""
     if not by_day:
         return None
     first, last = _main_stretch(by_day)
@@ -73,14 +80,14 @@ def timeline(by_day: dict[date, Slice]) -> Timeline | None:
             members[unit.start(day)].append(counts)
         else:
             strays += counts.reviews
-    periods = [Period(unit.title(start), start, start + unit.length - _DAY, joined(members[start])) for start in starts]
+    periods = [Period(unit.title(start), start, unit.after(start) - _DAY, joined(members[start])) for start in starts]
     return Timeline(unit.name, periods, strays)
 
 
 def _starts(unit: Unit, first: date, last: date) -> list[date]:
     starts = [unit.start(first)]
     while starts[-1] < unit.start(last):
-        starts.append(starts[-1] + unit.length)
+        starts.append(unit.after(starts[-1]))
     return starts
 
 

@@ -1,33 +1,93 @@
-"""The report: one HTML file that needs no network. Its counts are written here, and its script lists their reviews."""
+"""The report and the one-page summary: HTML files that need no network."""
 
 import base64
 import gzip
-import hashlib
 import json
 import os
+from collections import Counter
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import urlencode
 
-from ..analysis.counts import Slice, joined
-from ..analysis.findings import percent, stars
-from ..analysis.periods import date_range
-from ..analysis.phrases import Topic
-from ..analysis.remarks import COMPLAINT, PRAISE
-from ..analysis.significance import MIN_COMPLAINTS, wilson_interval
+from ..analysis.counts import COMPLAINT, PRAISE
+from ..analysis.findings import TITLE_CHARACTERS
+from ..analysis.periods import date_range, day_title
+from ..analysis.sentences import Name, one_line, percent, stars
+from ..analysis.significance import wilson_interval
 from ..analysis.summary import Tally
+from ..inference.names import MAX_NAME_TOKENS
+from .breakdowns import chart, charted, group_tables, shown_groups, tabled
 
-MAX_DETAILED_ASPECTS = 30  # in the phrases, the groups' table and the trends
-MAX_LARGEST_GROUPS = 20
-MAX_STANDING_OUT = 100  # groups, beside the largest
+Model = str | os.PathLike[str] | None
+_TERMS_SHOWN = 6  # of each aspect
 
 
-class GroupRow(NamedTuple):
-    name: str
-    filters: dict[str, str]
-    counts: Slice
-    worse: dict[str | None, bool]  # for each aspect in which it stands out
+def render_summary(tally: Tally, source: str, model: Model) -> str:
+    """The report's first screen alone, to print on one page. It has no script, and holds only the quoted reviews."""
+    return _render(tally, source, model, whole=False)
+
+
+def render_report(tally: Tally, source: str, model: Model) -> str:
+    """The counts are written here, and the page's script lists their reviews."""
+    summary, findings = tally.summary, tally.findings
+    labels = sorted(summary.labels, key=lambda label: {COMPLAINT: 0, PRAISE: 2}.get(label, 1))
+    tones = {
+        label: label if label in (COMPLAINT, "neutral", PRAISE) else f"own{index % 6}"
+        for index, label in enumerate(labels)
+    }
+    terms = {aspect: Counter(sample.items()).most_common(_TERMS_SHOWN) for aspect, sample in tally.terms.items()}
+    return _render(
+        tally,
+        source,
+        model,
+        whole=True,
+        own_model=model is not None,
+        labels=labels,
+        tones=tones,
+        terms={aspect: [term for term, _ in counted] for aspect, counted in terms.items()},
+        charted=charted(findings),
+        tabled=tabled(findings),
+        group_tables=group_tables(findings) if tally.columns.group else [],
+        data=_page_data(tally, source, labels, tones),
+    )
+
+
+def _render(tally: Tally, source: str, model: Model, **values: Any) -> str:
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
+    environment = Environment(
+        loader=PackageLoader(__package__ or ""),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "number": "{:,}".format,
+        "stars": stars,
+        "day": day_title,
+        "line": partial(one_line, length=TITLE_CHARACTERS),
+    }
+    environment.tests["name"] = lambda word: isinstance(word, Name)
+    environment.globals |= {
+        "address": partial(_address, not tally.summary.not_judged),
+        "percent": percent,
+        "interval": wilson_interval,
+        "date_range": date_range,
+        "chart": partial(chart, tally.findings),
+    }
+    return environment.get_template("page.html").render(
+        source=source,
+        model=_model_title(model),
+        tally=tally,
+        summary=tally.summary,
+        counts=tally.counts,
+        columns=tally.columns,
+        findings=tally.findings,
+        tests=tally.findings.tests,
+        **values,
+    )
 
 
 def _address(all_judged: bool, **filters: str | None) -> str:
@@ -37,108 +97,28 @@ def _address(all_judged: bool, **filters: str | None) -> str:
     return "#" + urlencode({key: value for key, value in filters.items() if value is not None}, errors="replace")
 
 
-def _shown_groups(tally: Tally) -> list[str]:
-    """Those that stand out, then the largest."""
-    by_group = tally.counts.by_group
-    largest = sorted(by_group, key=lambda group: (-by_group[group].reviews, group))[:MAX_LARGEST_GROUPS]
-    return list(dict.fromkeys([*list(tally.findings.standouts)[:MAX_STANDING_OUT], *largest]))
-
-
-def _group_rows(tally: Tally) -> list[GroupRow]:
-    by_group, standouts, shown = tally.counts.by_group, tally.findings.standouts, _shown_groups(tally)
-    rows = [
-        GroupRow(group, {"group": group}, by_group[group], {c.aspect: c.worse for c in standouts.get(group, [])})
-        for group in shown
-    ]
-    if rest := [counts for group, counts in by_group.items() if group not in shown]:
-        rows.append(GroupRow(f"{len(rest):,} more", {"among": "smaller"}, joined(rest), {}))
-    return [*rows, GroupRow("All", {}, tally.counts.whole, {})]
-
-
-def _series(tally: Tally, aspects: list[str]) -> dict[str, list[int]]:
-    """Complaints by period, for each aspect that has enough to draw. Those that changed come first."""
-    findings = tally.findings
-    periods = findings.timeline.periods if findings.timeline else []
-    changed = [change.contrast.aspect for change in findings.changes if change.contrast.aspect]
-    series = {aspect: [period.counts.complaints[aspect] for period in periods] for aspect in (*changed, *aspects)}
-    enough = min(MIN_COMPLAINTS, max(map(sum, series.values()), default=0)) or 1
-    return {aspect: counts for aspect, counts in series.items() if sum(counts) >= enough}
-
-
 def _page_data(tally: Tally, source: str, labels: list[str], tones: dict[str, str]) -> str:
     """What templates/data.js unpacks: JSON, gzipped, in base64. So no review is ever read as markup."""
-    findings, summary = tally.findings, tally.summary
-    reviews = b",".join(review.entry for review in sorted(tally.sample.kept, key=lambda review: review.number))
-    periods = findings.timeline.periods if findings.timeline else []
+    findings, timeline = tally.findings, tally.findings.tests.timeline
+    reviews = b",".join(kept.entry for kept in tally.sample.kept.items())
     about: dict[str, Any] = {
         "source": source,
-        "fingerprint": hashlib.sha256(reviews).hexdigest()[:16],
         "names": list(tally.sample.names),
-        "rows": summary.rows,
+        "rows": tally.summary.rows,
         "aspects": tally.counts.ranked(),
         "labels": labels,
         "tones": list(tones.items()),
         "columns": tally.columns._asdict(),
-        "shownGroups": _shown_groups(tally),
-        "periods": [[date_range([period]), period.title] for period in periods],
-        "phrases": [[phrase.key, phrase.words, phrase.hits] for found in findings.phrases.values() for phrase in found],
+        "shownGroups": shown_groups(findings),
+        "periods": [[date_range(one.first, one.last), one.title] for one in (timeline.periods if timeline else [])],
+        "themes": [[str(theme.id), theme.kind, one_line(theme.title)] for theme in findings.themes.values()],
+        "maxNameBytes": MAX_NAME_TOKENS - 1,  # a token is at least a byte, and a space comes first
     }
     data = b'{"about":%b,"reviews":[%b]}' % (json.dumps(about, ensure_ascii=False).encode(errors="replace"), reviews)
     return base64.b64encode(gzip.compress(data, compresslevel=6, mtime=0)).decode()
 
 
-def _model_title(model: str | os.PathLike[str] | None) -> str:
+def _model_title(model: Model) -> str:
     if model is None:
         return "the heat-absa starter (English)"
     return Path(model).resolve().name if Path(model).exists() else os.fspath(model)
-
-
-def render_report(tally: Tally, source: str, model: str | os.PathLike[str] | None) -> str:
-    from jinja2 import Environment, PackageLoader, StrictUndefined
-
-    summary, findings = tally.summary, tally.findings
-    labels = sorted(summary.labels, key=lambda label: {COMPLAINT: 0, PRAISE: 2}.get(label, 1))
-    tones = {
-        label: label if label in (COMPLAINT, "neutral", PRAISE) else f"own{index % 6}"
-        for index, label in enumerate(labels)
-    }
-    aspects = tally.counts.ranked()
-    mentioned = [aspect for aspect in aspects if summary.mentions[aspect]]
-    detailed = mentioned[:MAX_DETAILED_ASPECTS]
-    standing_out = [c.aspect for contrasts in findings.standouts.values() for c in contrasts if c.aspect]
-    environment = Environment(
-        loader=PackageLoader(__package__ or ""),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {"number": "{:,}".format, "stars": stars}
-    environment.globals |= {
-        "address": partial(_address, not summary.not_judged),
-        "percent": percent,
-        "interval": wilson_interval,
-        "date_range": date_range,
-        "Topic": Topic,
-    }
-    return environment.get_template("report.html").render(
-        source=source,
-        model=_model_title(model),
-        own_model=model is not None,
-        tally=tally,
-        summary=summary,
-        counts=tally.counts,
-        columns=tally.columns,
-        findings=findings,
-        aspects=aspects,
-        mentioned=mentioned,
-        detailed=detailed,
-        labels=labels,
-        tones=tones,
-        costs={cost.aspect: cost for cost in findings.costs},
-        changes={change.contrast.aspect: change for change in findings.changes},
-        series=_series(tally, detailed),
-        compared=list(dict.fromkeys([*standing_out, *detailed])),
-        groups=_group_rows(tally) if tally.columns.group else [],
-        data=_page_data(tally, source, labels, tones),
-    )

@@ -1,6 +1,6 @@
 """The report's size and speed at 20,000 and 500,000 reviews: python -m scripts.benchmarks.page
 
-Needs Chromium and an idle machine, but no model: reviews are rest14 sentences with random verdicts and opinions.
+Needs Chromium and an idle machine, but no model: reviews are rest14 sentences with random verdicts and themes.
 Other sizes may be given as arguments; they are printed, not recorded.
 """
 
@@ -17,8 +17,11 @@ from random import Random
 from statistics import median
 from typing import Any
 
+import numpy as np
+
 from modeling_heat.analysis.review import JudgedText, Review
 from modeling_heat.analysis.summary import Columns, Tally
+from modeling_heat.analysis.theme_index import ThemeIndex
 from modeling_heat.report.page import render_report
 
 from .browser import chromium
@@ -27,6 +30,7 @@ from .results import processor, record
 SIZES = (20_000, 500_000)
 ASPECTS = [f"aspect {number}" for number in range(15)]
 LABELS = ["negative", "neutral", "positive"]
+THEMES = 300
 OPENINGS = 3
 # Each gives the milliseconds from the reader's act until the frame after it is drawn.
 _DRAWN = "await new Promise((done) => requestAnimationFrame(() => setTimeout(done))); return performance.now() - start;"
@@ -36,10 +40,11 @@ _TYPE = f"""async (box, words) => {{ const start = performance.now();
 
 
 def judged(sentences: list[str], random: Random) -> JudgedText:
-    """An opinion in each sentence, of one random word about the word before it."""
+    """An opinion in each sentence, of one random word about the word before it. Every other sentence is in a theme."""
     text, start = " ".join(sentences), 0
     results: dict[str, Any] = {}
     opinions: list[Any] = []
+    statements: list[Any] = []
     for sentence in sentences:
         words = [
             {"text": word[0], "start": start + word.start(), "end": start + word.end(), "score": 0.9}
@@ -55,8 +60,10 @@ def judged(sentences: list[str], random: Random) -> JudgedText:
         result["evidence"].append(words[position])
         result["mentions"].append({"start": start, "end": start + len(sentence), **verdict})
         result["opinions"].append(opinions[-1])
+        statements.append({"text": sentence, "start": start, "end": start + len(sentence), "kind": "problem"})
         start += len(sentence) + 1
-    return JudgedText("review", text, list(results.values()), opinions)
+    themes = [random.choice([None, int(THEMES ** random.random())]) for _ in statements]
+    return JudgedText("review", text, list(results.values()), opinions, statements, themes)
 
 
 def reviews(sentences: list[str], count: int) -> Iterator[Review]:
@@ -69,7 +76,10 @@ def reviews(sentences: list[str], count: int) -> Iterator[Review]:
 
 
 def write_page(sentences: list[str], count: int, path: Path) -> dict[str, float]:
-    tally = Tally(ASPECTS, LABELS, Columns("id", "branch", "date", "stars"))
+    index = ThemeIndex(np.zeros(1))
+    for title in sentences[:THEMES]:
+        index.add("problem", title, np.ones(1))
+    tally = Tally(ASPECTS, LABELS, Columns("id", "branch", "date", "stars"), themes=index)
     seconds, characters = 0.0, 0
     for review in reviews(sentences, count):
         start = time.perf_counter()

@@ -12,8 +12,7 @@ from .browser import chromium
 from .results import ROOT
 
 COLUMNS = ["--group_by", "platform", "--date_column", "date", "--rating_column", "rating"]
-WIDTH = 1100
-ASPECTS_SHOWN = 6
+WIDTH = 1200
 
 
 def main() -> None:
@@ -24,8 +23,7 @@ def main() -> None:
         subprocess.run([*command, *(sys.argv[1:] or ["--discover"])], check=True)
         page = browser.new_page(viewport={"width": WIDTH, "height": 800})
         page.goto(report.as_uri())
-        last_row = page.locator("#aspects tbody tr").all()[:ASPECTS_SHOWN][-1]
-        height = last_row.evaluate("(row) => row.getBoundingClientRect().bottom")
+        height = page.locator("#summary").evaluate("(summary) => summary.getBoundingClientRect().bottom")
         page.screenshot(
             path=ROOT / "docs/report.png", full_page=True, clip={"x": 0, "y": 0, "width": WIDTH, "height": height}
         )

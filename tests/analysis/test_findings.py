@@ -1,3 +1,5 @@
+import json
+import re
 import tracemalloc
 from collections import Counter
 from datetime import date, timedelta
@@ -5,15 +7,14 @@ from random import Random
 
 import numpy as np
 import pytest
-from scipy.stats import binomtest, fisher_exact
+from scipy.stats import binomtest, fisher_exact, norm, t
 
 from modeling_heat.analysis import sample
-from modeling_heat.analysis.phrases import Topic
 from modeling_heat.analysis.review import Review
 from modeling_heat.analysis.significance import ALPHA, wilson_interval
 from modeling_heat.analysis.summary import Columns, Tally
 
-from .reviews import ASPECTS, COLUMNS, LABELS, judged, rows_with, tallied, tent_reviews
+from .reviews import ASPECTS, COLUMNS, LABELS, judged, rows_with, tallied, tent_reviews, theme_index
 
 COMPLAINT = judged("The door is awful.", ("zips", "door", "awful", "negative"))
 PRAISE = judged("The door is great.", ("zips", "door", "great", "positive"))
@@ -21,10 +22,6 @@ PRAISE = judged("The door is great.", ("zips", "door", "great", "positive"))
 
 def sentences(tally, kind):
     return [str(finding) for finding in tally.findings.sentences if finding.kind == kind]
-
-
-def phrases(tally, aspect, label="negative", kind="phrase"):
-    return {phrase.words: phrase.reviews for phrase in tally.findings.phrases.get(Topic(kind, aspect, label), [])}
 
 
 def numbered(texts):
@@ -37,20 +34,24 @@ def test_a_planted_rise_bad_shop_and_costly_aspect_are_found(seed):
     tally = tallied(reviews)
     zips, delivery, poles = (rows_with(reviews, aspect, "negative") for aspect in ("zips", "delivery", "poles"))
 
-    cost, ranking, _ = sentences(tally, "fix")
-    assert cost.startswith(f"Fix poles first: the {len(poles)} reviews") and "association" in cost
-    assert [(cost.aspect, cost.low < 2 < cost.high) for cost in tally.findings.costs if cost.clear] == [("poles", True)]
+    ranking, _, cost = sentences(tally, "aspects")
+    assert re.fullmatch(rf"Costs the rating most: poles \(\d.\d stars in each of {len(poles)} reviews\).", cost)
+    clear = {aspect: cost.low < 2 < cost.high for aspect, cost in tally.findings.tests.costs.items() if cost.clear}
+    assert clear == {"poles": True}
     assert f"Most complained of: price ({len(rows_with(reviews, 'price', 'negative'))}), zips ({len(zips)})" in ranking
 
     (change,) = sentences(tally, "changed")
     late = {review.number for review in reviews if review.day.month >= 9}
-    assert change.startswith(f"Complaints of zips rose from Sep 2025 on: {len(zips & late)} of {len(late)} reviews")
-    assert f"against {len(zips - late)} of {600 - len(late)} reviews" in change
+    assert change.startswith("Rising since Sep 2025: complaints of zips")
+    assert re.findall(r"(\d+) of (\d+)", change) == [
+        (str(len(zips & late)), str(len(late))),
+        (str(len(zips - late)), str(600 - len(late))),
+    ]
 
     (where,) = sentences(tally, "where")
-    assert where.startswith(f"Quay (shop) stands out: {len(delivery & set(range(15)))} of 14 reviews")
-    assert "complain of delivery" in where
-    assert tally.summary.findings[0] == cost and tally.summary.findings[-1] == where
+    assert where.startswith("Quay (shop) stands out: complaints of delivery")
+    assert f"({len(delivery & set(range(15)))} of 14)" in where
+    assert tally.summary.findings[:2] == [change, where] and not tally.summary.warnings
 
 
 def test_shuffled_dates_groups_and_ratings_seldom_give_a_finding():
@@ -59,10 +60,15 @@ def test_shuffled_dates_groups_and_ratings_seldom_give_a_finding():
         random = Random(seed)
         dealt = [random.sample([getattr(r, field) for r in reviews], 400) for field in ("day", "group", "rating")]
         tally = tallied(
-            review._replace(day=day, group=group, rating=rating)
-            for review, day, group, rating in zip(reviews, *dealt, strict=True)
+            (
+                review._replace(day=day, group=group, rating=rating)
+                for review, day, group, rating in zip(reviews, *dealt, strict=True)
+            ),
+            themes=theme_index(),
         )
-        alarms += sum(sentence.startswith("Nothing stands out") for sentence in tally.summary.findings) < 3
+        tests = tally.findings.tests
+        assert tests.testable_by_date and tests.testable_by_group and tests.costs
+        alarms += bool(tests.changes or tests.standouts or any(cost.clear for cost in tests.costs.values()))
     assert alarms <= 2
 
 
@@ -71,9 +77,16 @@ def test_costs_are_those_of_least_squares_over_all_aspects():
     verdicts = [(aspect, label) for label in ("negative", "positive") for aspect in ASPECTS]
     having = [rows_with(reviews, *verdict) for verdict in verdicts]
     design = [[review.number in rows for rows in having] + [1] for review in reviews]
-    weights = np.linalg.lstsq(np.array(design, float), [review.rating for review in reviews])[0]
-    found = {cost.aspect: -cost.stars for cost in tallied(reviews).findings.costs}
-    assert found == pytest.approx(dict(zip(ASPECTS, weights, strict=False)))
+    design, ratings = np.array(design, float), np.array([review.rating for review in reviews])
+    weights, (squares,), *_ = np.linalg.lstsq(design, ratings)
+    freedom = len(design) - len(weights)
+    plain = np.diag(np.linalg.inv(design.T @ design)) * squares / freedom
+    # HC3 is the sum of the squared shifts of a weight as each review is left out in turn.
+    left_out = [np.linalg.lstsq(np.delete(design, row, 0), np.delete(ratings, row))[0] for row in range(len(design))]
+    margins = t.ppf(0.975, freedom) * np.sqrt(np.maximum(plain, ((left_out - weights) ** 2).sum(axis=0)))
+    costs = tallied(reviews).findings.tests.costs
+    for aspect, weight, margin in zip(ASPECTS, weights, margins, strict=False):
+        assert costs[aspect][:3] == pytest.approx((-weight, -weight - margin, -weight + margin))
 
 
 def test_aspects_that_always_come_together_get_no_cost_of_their_own():
@@ -81,7 +94,7 @@ def test_aspects_that_always_come_together_get_no_cost_of_their_own():
     reviews = [
         Review(n, [both if n % 2 else judged("Fine.")], rating=5 - 3 * (n % 2) - (n % 3 == 0)) for n in range(80)
     ]
-    assert sentences(tallied(reviews), "fix")[0].startswith("Nothing stands out in the ratings")
+    assert not tallied(reviews).findings.tests.costs
 
 
 @pytest.mark.parametrize("complaints", range(8, 16))
@@ -90,16 +103,16 @@ def test_a_group_stands_out_just_when_fishers_test_survives_correction(complaint
     reviews += [Review(30 + n, [COMPLAINT if n < 10 else PRAISE], group="B") for n in range(100)]
     p_value = 2 * fisher_exact([[complaints, 30 - complaints], [10, 90]], alternative="greater").pvalue
     comparisons = 2 * 2  # groups, times zips and any aspect
-    assert list(tallied(reviews).findings.standouts) == (["A"] if p_value * comparisons <= ALPHA else [])
+    assert list(tallied(reviews).findings.tests.standouts) == (["A"] if p_value * comparisons <= ALPHA else [])
 
 
 def test_a_small_group_is_found_among_thousands():
-    assert list(tallied(tent_reviews(4000, shops=1500)).findings.standouts) == ["Quay"]
+    assert list(tallied(tent_reviews(4000, shops=1500)).findings.tests.standouts) == ["Quay"]
 
 
 @pytest.mark.parametrize(
     ("months", "expected"),
-    [(range(1, 5), "fell from May 2025 on"), ([6], "rose for a time, in Jun 2025"), ([12], "rose from Dec 2025 on")],
+    [(range(1, 5), "Falling since May 2025"), ([6], "Higher in Jun 2025"), ([12], "Rising since Dec 2025")],
 )
 def test_falls_and_bursts(months, expected):
     days = [date(2025, 1, 1) + timedelta(n // 2) for n in range(730)]
@@ -113,7 +126,7 @@ def test_falls_and_bursts(months, expected):
 def test_more_reviews_are_not_a_rise():
     days = [date(2025, month, 1 + n % 28) for month in range(1, 13) for n in range(month * 20)]
     reviews = [Review(n, [PRAISE if n % 4 else COMPLAINT], day=day) for n, day in enumerate(days)]
-    assert not tallied(reviews).findings.changes
+    assert not tallied(reviews).findings.tests.changes
 
 
 @pytest.mark.parametrize(
@@ -123,32 +136,14 @@ def test_stray_dates_leave_the_trend_as_it_was(strays):
     reviews = tent_reviews(600)
     extra = [Review(601 + index, [COMPLAINT], day=day) for index, day in enumerate(strays)]
     clean, strayed = tallied(reviews), tallied(reviews + extra)
-    assert strayed.findings.timeline == clean.findings.timeline._replace(strays=len(strays))
+    assert strayed.findings.tests.timeline == clean.findings.tests.timeline._replace(strays=len(strays))
     assert sentences(strayed, "changed") == sentences(clean, "changed")
 
 
 @pytest.mark.parametrize(("count", "unit"), [(30, "quarter"), (150, "quarter"), (600, "month")])
 def test_periods_are_long_enough_for_the_reviews(count, unit):
-    timeline = tallied(tent_reviews(count)).findings.timeline
+    timeline = tallied(tent_reviews(count)).findings.tests.timeline
     assert timeline.unit == unit and sum(period.counts.reviews for period in timeline.periods) == count
-
-
-def test_variants_of_a_phrase_are_merged_and_the_aspects_name_is_not_repeated():
-    said = [
-        ("The battery drains overnight.", "battery", "drains overnight"),
-        ("Battery drains overnight!", "Battery", "drains overnight"),
-        ("My batteries drained overnight", "batteries", "drained overnight"),
-        ("It keeps draining overnight at home", None, "keeps draining overnight at home"),
-        ("The charger doesn't work.", "charger", "doesn't work"),
-        ("charger does not work", "charger", "does not work"),
-        ("The charger won’t work", "charger", "won’t work"),
-        ("The cable doesn't work.", "cable", "doesn't work"),
-        ("Oh, the battery.", "battery", "battery"),
-        ("The battery? Not for me", "battery", "Not"),
-    ]
-    tally = tallied(numbered(judged(text, ("battery", *words, "negative")) for text, *words in said), ["battery"])
-    assert phrases(tally, "battery") == {"drains overnight": 4, "charger won’t work": 3, "cable doesn't work": 1}
-    assert "Complaints of battery: “drains overnight” (4), “charger won’t work” (3)." in tally.summary.findings
 
 
 def test_a_complaint_beside_praise_or_under_no_aspect_is_kept_apart_from_the_verdicts():
@@ -158,43 +153,60 @@ def test_a_complaint_beside_praise_or_under_no_aspect_is_kept_apart_from_the_ver
         ("zips", "toggle", "snapped", "negative"),
         (None, "manual", "wrong", "negative"),
     )
-    summary = tallied(numbered([text] * 3)).summary
+    tally = tallied(numbered([text] * 3))
+    summary = tally.summary
     assert summary.counts["zips"] == Counter(positive=3)
     assert "Further reviews hold a complaint beside praise: zips (3)." in summary.findings
-    assert "Complaints of zips: “toggle snapped” (3)." in summary.findings
-    unasked = "Complaints under none of the aspects: 3 reviews, such as “manual is wrong” (3). They name “manual” (3)."
-    assert unasked in summary.findings
-
-
-def test_without_opinions_phrases_come_from_terms_and_evidence():
-    results = [result | {"opinions": []} for result in COMPLAINT.results]
-    tally = tallied(numbered([COMPLAINT._replace(results=results, opinions=[])] * 2))
-    assert phrases(tally, "zips") == {"door is awful": 2} and phrases(tally, "zips", kind="term") == {"door": 2}
+    assert tally.counts.unasked == 3
 
 
 def test_a_review_with_several_texts_counts_once():
     tally = tallied([Review(1, [COMPLAINT, COMPLAINT]), Review(2, [COMPLAINT, PRAISE]), Review(3, [], "empty")])
     summary = tally.summary
     assert (summary.rows, summary.judged, summary.mentions["zips"]) == (3, 2, 2)
-    assert summary.counts["zips"] == Counter(negative=2, positive=1) and phrases(tally, "zips") == {"door is awful": 2}
+    assert summary.counts["zips"] == Counter(negative=2, positive=1)
 
 
 @pytest.mark.parametrize("texts", [[], [judged("Hello.")], [PRAISE] * 3])
 def test_a_tiny_file_gets_no_padding(texts):
     reviews = [review._replace(day=date(2025, 1, 1), group="A", rating=5) for review in numbered(texts)]
-    findings = tallied(reviews).summary.findings
-    assert all(sentence.startswith(("Nothing stands out", "Praise of zips")) for sentence in findings)
+    assert not any(finding.found for finding in tallied(reviews).findings.sentences)
+
+
+def test_too_little_data_is_told_apart_from_no_difference():
+    def said(count):
+        return " ".join(tallied(tent_reviews(count + 14, shops=3, planted=False)[14:]).summary.findings)
+
+    assert said(8).count("too few") == 3 and "Nothing" not in said(8)
+    assert "too few" not in said(400) and said(400).count("Nothing") == 2
+
+
+@pytest.mark.parametrize(
+    ("rate", "warning"),
+    [
+        (lambda ratings: ratings, None),
+        (lambda ratings: ratings[1:] + ratings[:1], "bear no relation"),
+        (lambda ratings: [6 - rating for rating in ratings], "have the higher ratings"),
+        (lambda ratings: [5] * len(ratings), None),
+        (lambda ratings: ratings[1:11] + [None] * 290, None),
+    ],
+)
+def test_ratings_that_do_not_belong_to_the_texts_get_a_warning(rate, warning):
+    random = Random(0)
+    texts = random.choices([COMPLAINT, PRAISE], k=300)
+    ratings = rate([random.choice([1, 1, 2, 4] if text is COMPLAINT else [2, 4, 5, 5]) for text in texts])
+    reviews = [review._replace(rating=rating) for review, rating in zip(numbered(texts), ratings, strict=True)]
+    assert [warning in said and "stars" in said for said in tallied(reviews).summary.warnings] == [True] * bool(warning)
 
 
 def test_a_model_without_a_negative_label_has_mentions_counted():
     texts = [judged("The door is fine.", ("zips", "door", "fine", "ok"))] * 2
     (finding,) = tallied(numbered(texts), labels=["ok", "urgent"], columns=Columns()).summary.findings
-    assert finding.startswith("Most mentioned") and finding.endswith("zips (2), in 2 reviews.")
+    assert finding.startswith("Most mentioned") and finding.endswith("zips (2).")
 
 
 def test_past_the_limit_memory_stops_growing_and_counts_stay_exact(monkeypatch):
-    monkeypatch.setattr(sample, "MAX_REVIEWS", 220)
-    monkeypatch.setattr(sample, "SAMPLED_REVIEWS", 200)
+    monkeypatch.setattr(sample, "MAX_REVIEWS", 200)
     tally, used = Tally(ASPECTS, LABELS, COLUMNS), []
     tracemalloc.start()
     for number in range(1, 1601):
@@ -203,20 +215,21 @@ def test_past_the_limit_memory_stops_growing_and_counts_stay_exact(monkeypatch):
         if number % 800 == 0:
             used.append(tracemalloc.take_snapshot().filter_traces([tracemalloc.Filter(True, "*/modeling_heat/*")]))
     tracemalloc.stop()
-    growth = [stat for stat in used[1].compare_to(used[0], "filename") if "wording" not in str(stat.traceback)]
-    assert sum(stat.size_diff for stat in growth) < 20_000  # the cache of stems has a limit of its own
-    assert phrases(tally, "zips")["door is awful"] == 800
-    early = sum(review.number <= 800 for review in tally.sample.kept)
-    assert len(tally.sample.kept) == 200 and binomtest(early, 200).pvalue > 0.01
+    assert sum(stat.size_diff for stat in used[1].compare_to(used[0], "filename")) < 20_000
+    assert tally.summary.counts["zips"]["negative"] == 1600
+    early = sum(json.loads(kept.entry)[0] <= 800 for kept in tally.sample.kept.items())
+    assert len(tally.sample.kept.items()) == 200 and binomtest(early, 200).pvalue > 0.01
 
 
 def test_long_reviews_are_sampled_by_their_characters(monkeypatch):
     monkeypatch.setattr(sample, "MAX_CHARACTERS", 10 * len(PRAISE.text))
     tally = tallied(numbered([PRAISE] * 50))
-    assert len(tally.sample.kept) == 10 and not tally.sample.whole
+    assert len(tally.sample.kept.items()) == 10 and not tally.sample.kept.is_whole
 
 
 @pytest.mark.parametrize(("count", "total"), [(0, 5), (3, 10), (999, 1000)])
-def test_intervals_match_scipy(count, total):
-    expected = binomtest(count, total).proportion_ci(method="wilson")
-    assert wilson_interval(count, total) == pytest.approx(tuple(expected), abs=1e-4)
+def test_intervals_follow_wilsons_formula(count, total):
+    z = norm.ppf(0.975)
+    middle, margin = count + z**2 / 2, z * (count * (total - count) / total + z**2 / 4) ** 0.5
+    expected = [(middle - margin) / (total + z**2), (middle + margin) / (total + z**2)]
+    assert wilson_interval(count, total) == pytest.approx(expected, abs=1e-9)

@@ -1,91 +1,97 @@
-// The reader's own verdicts: kept in the browser, and downloaded as a file for `heat-absa train`.
+// The reader's own verdicts: what an edit, Confirm and Undo change, and the bar that shows the state of the work.
 
 const NOT_MENTIONED = "none";
-const MOST_TO_CHECK = 300;
-const LONG_TO_CHECK = 1000; // characters
-const STORAGE = `heat-absa corrections ${about.fingerprint}`;
+const keyOf = (text) => (text.key ??= textKey(text.text));
+const ownAspects = new Map(about.aspects.map((name) => [aspectKey(name), name]));
+const spelled = (name) => ownAspects.get(aspectKey(name)) ?? name;
 
-/** Reviews with the same words share a correction, since training refuses two verdicts on one text. */
-const textKey = (text) => (text.key ??= text.text.replace(/[\s\x1c-\x1f\x85]+/g, " ").trim());
-const aspectKey = (name) => name.toLowerCase().replace(/[\s_#/]+/g, " ").trim();
+/** By a text's key: the steps that Undo can take back, and the name of an aspect that still needs a label. */
+const undoSteps = new Map();
+const drafts = new Map();
 
-/** For each checked text, by its key: pairs of an aspect and its label. */
-let corrections = new Map();
-
-function loadCorrections() {
-  try {
-    corrections = new Map(JSON.parse(localStorage.getItem(STORAGE) ?? "[]"));
-  } catch {
-    byId("unsaved").hidden = false;
-  }
+let textsByKey;
+/** The first text of the report with this key, if any. */
+function textWith(key) {
+  textsByKey ??= new Map(reviews.flatMap((review) => review.texts).map((text) => [keyOf(text), text]).reverse());
+  return textsByKey.get(key);
 }
 
-/** Without `verdicts`, the text is unchecked again. */
-function correct(text, verdicts) {
-  if (verdicts) corrections.set(textKey(text), [...verdicts]);
-  else corrections.delete(textKey(text));
-  try {
-    localStorage.setItem(STORAGE, JSON.stringify([...corrections]));
-  } catch {
-    byId("unsaved").hidden = false;
-  }
-  showProgress();
+const savedRows = (text) => (store.table.size && store.table.get(keyOf(text))) || new Map();
+const isChecked = (text) => savedRows(text).size > 0;
+const modelLabel = (text, aspect) => text.verdicts.find((it) => it.aspect === spelled(aspect))?.label ?? NOT_MENTIONED;
+const currentLabel = (text, aspect) => savedRows(text).get(aspectKey(aspect))?.label ?? modelLabel(text, aspect);
+const changedRows = (text) => [...savedRows(text).values()].filter((row) => row.label !== modelLabel(text, row.aspect));
+
+/** The aspects that the model or the reader found in a text. */
+const aspectsOf = (text) => [...new Set([...text.verdicts, ...changedRows(text)].map((it) => spelled(it.aspect)))];
+const checkedTexts = () => [...store.table.keys()].map(textWith).filter(Boolean);
+
+/** The report's aspects, and those that the reader has added. */
+let knownAspects = about.aspects;
+
+/** The model's verdicts on the aspects that have no row yet. An aspect added later gets none: nobody checked it. */
+function unconfirmed(text) {
+  const aspects = knownAspects.filter((aspect) => !savedRows(text).has(aspectKey(aspect)));
+  return aspects.map((aspect) => ({ text: text.text, aspect, label: modelLabel(text, aspect) }));
 }
 
-const isChecked = (text) => corrections.size > 0 && corrections.has(textKey(text));
-const modelVerdicts = (text) => new Map(text.verdicts.map(({ aspect, label }) => [aspect, label]));
-const currentVerdicts = (text) => (isChecked(text) ? new Map(corrections.get(textKey(text))) : modelVerdicts(text));
-const knownAspects = () => [...new Set([...about.aspects, ...[...corrections.values()].flat().map(([name]) => name)])];
-
-function showProgress() {
-  const given = [...corrections.values()].flat().map(([, label]) => label);
-  const counts = about.labels.map((label) => `${given.filter((other) => other === label).length} ${label}`);
-  byId("progress").textContent = corrections.size ? `${formatted(corrections.size)} checked: ${counts.join(", ")}` : "";
-  byId("download-corrections").hidden = !corrections.size;
+/** Save `set`, and confirm the text's other verdicts. */
+function check(text, set = []) {
+  store.refresh(); // another tab may have written since
+  const before = savedRows(text);
+  const add = unconfirmed(text).filter((row) => !set.some(({ aspect }) => aspect === row.aspect));
+  const step = [...set, ...add].map((row) => ({ row, earlier: before.get(aspectKey(row.aspect)) }));
+  if (!step.length) return;
+  undoSteps.set(keyOf(text), [...(undoSteps.get(keyOf(text)) ?? []), step]);
+  store.commit({ set, add });
 }
 
-/** JSON Lines in ASCII, so that no character needs guarding and no reader can mistake the encoding. */
-function trainingFile() {
-  const checked = reviews.flatMap((review) => review.texts).filter(isChecked);
-  const aspects = knownAspects();
-  const rows = [...new Map(checked.map((text) => [textKey(text), text])).values()].flatMap((text) => {
-    const verdicts = currentVerdicts(text);
-    return aspects.map((aspect) => ({ text: text.text, aspect, label: verdicts.get(aspect) ?? NOT_MENTIONED }));
+function correct(text, aspect, label) {
+  if (savedRows(text).get(aspectKey(aspect))?.label !== label) check(text, [{ text: text.text, aspect, label }]);
+}
+
+const canUndo = (text) => undoSteps.get(keyOf(text))?.length > 0;
+
+/** Take back the text's last edit, except what has been changed elsewhere since. */
+function undo(text) {
+  store.refresh();
+  const step = undoSteps.get(keyOf(text)).pop().filter(({ row }) => currentLabel(text, row.aspect) === row.label);
+  store.commit({
+    set: step.map(({ earlier }) => earlier).filter(Boolean),
+    remove: step.filter(({ earlier }) => !earlier).map(({ row }) => row),
   });
-  const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return rows.map((row) => JSON.stringify(row).replace(/[^ -~]/g, escaped) + "\n").join("");
 }
 
-/** Queues of reviews, least certain first: one for each aspect and label, and one for reviews with no aspect. */
-function doubtQueues() {
-  const byAspect = new Map();
-  for (const review of reviews.filter(({ note }) => !note)) {
-    const penalty = review.searchable.length > LONG_TO_CHECK ? 100 : 0;
-    const missed = { certainty: review.criticised.length ? 0 : 100 };
-    for (const { aspect, label, certainty } of review.verdicts.length ? review.verdicts : [missed]) {
-      if (!byAspect.has(aspect)) byAspect.set(aspect, new Map());
-      const byLabel = byAspect.get(aspect);
-      if (!byLabel.has(label)) byLabel.set(label, []);
-      byLabel.get(label).push({ review, rank: certainty + penalty });
-    }
-  }
-  const queues = [...byAspect.values()].flatMap((byLabel) => [...byLabel.values()]);
-  return queues.map((queue) => queue.sort((a, b) => a.rank - b.rank).map(({ review }) => review));
+/** Why `heat-absa train` would refuse this name, or "" if it takes it. */
+function nameFault(name) {
+  if (ownAspects.has(aspectKey(name))) return "";
+  if (!/[\p{L}\p{N}]/u.test(name)) return "Name the aspect, with at least one letter or digit.";
+  if (/[\p{Cc}\p{Cs}]/u.test(name)) return "The name has a control character. Type it again.";
+  const bytes = new TextEncoder().encode(name.normalize("NFKD").toLowerCase()).length;
+  return bytes > about.maxNameBytes ? `Shorten the name: up to ${about.maxNameBytes} letters, or fewer in other alphabets.` : "";
 }
 
-/** One review from each queue in turn, and no text twice. Gives each review's place in the list. */
-function chooseWorthChecking() {
-  const queues = doubtQueues();
-  const chosen = new Map();
-  const wanted = Math.min(MOST_TO_CHECK, Math.ceil(reviews.length / 2));
-  for (let turn = 0; chosen.size < wanted && queues.some((queue) => queue[turn]); turn++) {
-    for (const review of queues.map((queue) => queue[turn]).filter(Boolean)) {
-      const words = review.texts.map(textKey).join("\n");
-      if (!chosen.has(words)) chosen.set(words, review);
-    }
-  }
-  return new Map([...chosen.values()].slice(0, wanted).map((review, place) => [review, place]));
+function showWork() {
+  const checked = checkedTexts();
+  const changed = checked.flatMap(changedRows);
+  knownAspects = [...new Map([...changed.map(({ aspect }) => [aspectKey(aspect), aspect]), ...ownAspects]).values()];
+  const others = store.table.size - checked.length;
+  const warnings = [
+    store.failing && "Your latest corrections are not saved. Download them before you leave this page.",
+    ...[...drafts].map(([key, name]) => `“${name}” has no label yet, in the review “${[...key].slice(0, 30).join("")}…”.`),
+  ].filter(Boolean);
+  byId("progress").textContent = `${formatted(checked.length)} checked, ${counted(changed.length, "verdict")} changed.`;
+  byId("kept").textContent = store.failing ? "" : store.pending.length ? "Not saved yet…" : store.hostRows ? "Saved." : "Kept in this browser only.";
+  byId("unsaved").textContent = warnings.join(" ");
+  byId("list-changes").hidden = !changed.length;
+  byId("download-corrections").hidden = !checked.length;
+  byId("download-others").hidden = !others;
+  byId("download-others").textContent = `Download the corrections of ${counted(others, "review")} from other files`;
+  byId("work").hidden = !checked.length && !warnings.length;
+  byId("work").classList.toggle("warning", warnings.length > 0);
+  document.body.classList.toggle("hosted", Boolean(store.hostRows));
 }
 
-let chosenToCheck;
-const worthChecking = () => (chosenToCheck ??= chooseWorthChecking());
+addEventListener("beforeunload", (event) => {
+  if (store.pending.length || drafts.size) event.preventDefault();
+});

@@ -1,8 +1,9 @@
-// The page's data, and small tools. These scripts are joined into one module, in the order that report.html gives.
+// The page's data, and small tools. These scripts are joined into one module, in the order that page.html gives.
 
+const COMPLAINT = "negative";
 const byId = (id) => document.getElementById(id);
 const formatted = (count) => count.toLocaleString("en");
-const reviewCount = (count) => `${formatted(count)} review${count === 1 ? "" : "s"}`;
+const counted = (count, noun) => `${formatted(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 /** Strings among the children become text, never markup. */
 function element(tag, properties, ...children) {
@@ -11,11 +12,8 @@ function element(tag, properties, ...children) {
   return node;
 }
 
-function download(name, type, text) {
-  const href = URL.createObjectURL(new Blob([text], { type }));
-  element("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-}
+/** `name` finds the button again after its review is redrawn. */
+const button = (name, title, onclick, properties) => element("button", { name, onclick, ...properties }, title);
 
 async function unpacked(base64) {
   const binary = atob(base64);
@@ -33,17 +31,20 @@ function records(numbers, width, read) {
 
 const named = (code) => about.names[code];
 
+/** One cell of a review. Offsets count code points, as Python's do. */
 class JudgedText {
   #marks;
 
-  constructor([column, text, verdicts, marks]) {
+  constructor([column, text, verdicts, marks, statements]) {
     this.column = named(column);
     this.text = text;
     this.verdicts = records(verdicts, 3, (aspect, label, certainty) => ({ aspect: named(aspect), label: named(label), certainty }));
+    this.statements = records(statements, 3, (theme, start, end) => ({ kind: "statement", theme: String(theme), start, end }))
+      .filter(({ theme }) => themes.has(theme));
     this.#marks = marks;
   }
 
-  /** Offsets count code points, as Python's do. A mark's aspect is null where it falls under none. */
+  /** A mark's aspect is null where it falls under none. */
   get marks() {
     return records(this.#marks, 5, (kind, aspect, label, start, end) => ({
       kind: named(kind), aspect: named(aspect), label: named(label), start, end,
@@ -51,22 +52,22 @@ class JudgedText {
   }
 }
 
-/** `criticised` holds the aspects of its negative opinions, with null for those under none. */
-function readReview([number, id, group, day, rating, note, criticised, entries]) {
+function readReview([number, id, group, day, rating, note, cells, entries]) {
   const texts = entries.map((entry) => new JudgedText(entry));
   const searchable = [id ?? "", ...texts.map(({ text }) => text)].join("\n").toLowerCase();
   const verdicts = [].concat(...texts.map((text) => text.verdicts));
-  return { number, id, group, day, rating, note, criticised: criticised.map(named), texts, searchable, verdicts };
+  const statements = [].concat(...texts.map((text) => text.statements));
+  const otherCells = cells.map(([column, cell]) => [named(column), cell]);
+  return { number, id, group, day, rating, note, otherCells, texts, searchable, verdicts, statements };
 }
 
-function readPhrase([key, words, hits]) {
-  const places = hits.map(([review, text, start, end]) => ({ review, text, start, end }));
-  return [key, { words, places, reviews: new Set(places.map((place) => place.review)) }];
-}
+/** The aspects of a review's negative words, with null for those under none. */
+const criticised = (review) =>
+  (review.criticised ??= review.texts.flatMap((text) => text.marks.filter((it) => it.label === COMPLAINT).map((it) => it.aspect)));
 
 const data = await unpacked(byId("data").textContent);
 const about = data.about;
+const themes = new Map(about.themes.map(([id, kind, title]) => [id, { kind, title }]));
 const reviews = data.reviews.map(readReview);
-const phrases = new Map(about.phrases.map(readPhrase));
 const tones = new Map(about.tones);
 const textColumns = [...new Set(reviews.flatMap((review) => review.texts.map((text) => text.column)))];

@@ -1,6 +1,6 @@
-// Which reviews an address selects. The address is the page's only state: controls and list are drawn from it.
+// Which reviews an address selects. The controls and the list are drawn from the address.
 
-const COMPLAINT = "negative";
+const searchWords = (search) => search?.toLowerCase().split(/\s+/).filter(Boolean) ?? [];
 const shownGroups = new Set(about.shownGroups);
 
 function hasVerdict(review, { aspect, label }) {
@@ -9,7 +9,7 @@ function hasVerdict(review, { aspect, label }) {
 
 function complainsBesidePraise(review, filters) {
   const wanted = (aspect) => aspect !== null && (!filters.aspect || aspect === filters.aspect);
-  return review.criticised.some((aspect) => wanted(aspect) && !hasVerdict(review, { aspect, label: COMPLAINT }));
+  return criticised(review).some((aspect) => wanted(aspect) && !hasVerdict(review, { aspect, label: COMPLAINT }));
 }
 
 function inPeriod(review, period) {
@@ -21,8 +21,9 @@ function inPeriod(review, period) {
 const KINDS = new Map([
   ["check", { offered: true, title: "worth checking", test: (review) => worthChecking().has(review) }],
   ["checked", { offered: true, title: "checked by you", test: (review) => review.texts.some(isChecked) }],
+  ["changed", { offered: true, title: "changed by you", test: (review) => review.texts.some((text) => changedRows(text).length) }],
   ["beside", { offered: true, title: "complaint beside praise", test: complainsBesidePraise }],
-  ["unasked", { offered: true, title: "complaint under no aspect", test: (review) => review.criticised.includes(null) }],
+  ["unasked", { offered: true, title: "complaint under no aspect", test: (review) => criticised(review).includes(null) }],
   ["silent", { offered: true, title: "no aspect", test: (review) => !review.note && !review.verdicts.length }],
   ["any", { title: "with an aspect", test: (review) => review.verdicts.length > 0 }],
   ["judged", { title: "judged", test: (review) => !review.note }],
@@ -32,6 +33,7 @@ const KINDS = new Map([
 
 /** Each filter's test of a review. It gets the filter's value, and all the filters. */
 const TESTS = {
+  theme: (review, id) => review.statements.some(({ theme }) => theme === id),
   aspect: (review, _, filters) => hasVerdict(review, filters),
   label: (review, _, filters) => hasVerdict(review, filters),
   group: (review, group) => review.group === group,
@@ -40,10 +42,9 @@ const TESTS = {
   period: inPeriod,
   not_period: (review, period) => !inPeriod(review, period),
   rating: (review, rating) => review.rating === Number(rating),
-  phrase: (review, key) => phrases.get(key)?.reviews.has(review.number),
   note: (review, note) => review.note === note,
   only: (review, kind, filters) => KINDS.get(kind)?.test(review, filters),
-  search: (review, words) => review.searchable.includes(words.trim().toLowerCase()),
+  search: (review, search) => searchWords(search).every((word) => review.searchable.includes(word)),
 };
 
 function readAddress(hash) {
@@ -71,7 +72,7 @@ function describe(name, value) {
     case "not_group": return `not ${value}`;
     case "among": return "the smaller groups";
     case "rating": return `rated ${value}`;
-    case "phrase": return `“${phrases.get(value)?.words ?? value}”`;
+    case "theme": return themes.has(value) ? `${themes.get(value).kind}: “${themes.get(value).title}”` : `theme ${value}`;
     case "search": return `contains “${value}”`;
     case "only": return KINDS.get(value)?.title ?? value;
     default: return value;

@@ -19,6 +19,7 @@ let selection = [];
 function fillMenus() {
   const distinct = (field) => [...new Set(reviews.map((review) => review[field]))].filter((value) => value !== null);
   const values = {
+    theme: [...themes.keys()],
     aspect: about.aspects,
     label: about.labels,
     group: distinct("group").sort(new Intl.Collator("en", { numeric: true }).compare),
@@ -47,7 +48,7 @@ function showControls() {
       go({ ...filters, [name]: "" });
       section.focus({ preventScroll: true });
     };
-    return element("button", { className: "chip", ariaLabel: `Remove the filter: ${title}`, onclick: remove }, title);
+    return element("button", { className: "chip", dir: "auto", ariaLabel: `Remove the filter: ${title}`, onclick: remove }, title);
   });
   byId("chips").replaceChildren(...chips);
   byId("clear").hidden = !chips.length;
@@ -56,12 +57,12 @@ function showControls() {
 
 function countInWords() {
   const count = selection.length;
-  if (reviews.length === about.rows || ["check", "checked"].includes(filters.only)) return reviewCount(count);
+  if (reviews.length === about.rows || ["check", "checked", "changed"].includes(filters.only)) return counted(count, "review");
   const exact = fullCounts.get(addressOf(filters));
-  if (exact !== undefined) return `${formatted(count)} of ${reviewCount(exact)}`;
+  if (exact !== undefined) return `${formatted(count)} of ${counted(exact, "review")}`;
   if (!count) return "0 reviews in the sample";
   const estimate = Number(((count * about.rows) / reviews.length).toPrecision(2));
-  return `${formatted(count)} of about ${reviewCount(Math.max(count, estimate))}`;
+  return `${formatted(count)} of about ${counted(Math.max(count, estimate), "review")}`;
 }
 
 function showMore(count) {
@@ -74,51 +75,40 @@ function showMore(count) {
   return articles;
 }
 
-function show() {
+function show(count = AT_FIRST) {
   filters = readAddress(location.hash);
   selection = select(filters);
   showControls();
   byId("shown").textContent = countInWords();
   byId("download-selection").disabled = !selection.length;
   byId("list").replaceChildren();
-  showMore(AT_FIRST);
+  showMore(count);
 }
 
 /** Select other reviews, and show them from their start. */
 function go(wanted, { replace = false } = {}) {
   const address = addressOf(wanted);
-  if (address !== addressOf(filters)) history[replace ? "replaceState" : "pushState"](null, "", address);
+  rememberPlace();
+  if (address !== addressOf(filters)) history[replace ? "replaceState" : "pushState"](null, "", location.href.split("#")[0] + address);
+  opened.clear();
   show();
   section.scrollIntoView();
 }
 
-/** Spreadsheets run a cell that begins as a formula does, unless an apostrophe comes first. */
-function csvCell(value) {
-  const text = String(value ?? "");
-  const formula = /^([\t\r]|\s*[=+\-@＝＋－＠])/.test(text) && !/^[+-]?\d+(\.\d+)?$/.test(text);
-  return `"${formula ? "'" : ""}${text.replaceAll('"', '""')}"`;
-}
-
-/** A row for each review, with a column for each aspect's label. */
-function selectionFile() {
-  const own = Object.entries({ id: "id", group: "group", date: "day", rating: "rating" }).filter(([key]) => about.columns[key]);
-  const theirs = [...own.map(([key]) => about.columns[key]), ...textColumns];
-  const ours = (name, suffix) => (theirs.includes(name) ? `${name} (${suffix})` : name);
-  const header = [ours("row", "number"), ...theirs, ...about.aspects.map((aspect) => ours(aspect, "label"))];
-  const labelsOf = (review, aspect) => new Set(review.verdicts.filter((it) => it.aspect === aspect).map((it) => it.label));
-  const rows = selection.map((review) => [
-    review.number,
-    ...own.map(([, field]) => review[field]),
-    ...textColumns.map((column) => review.texts.find((text) => text.column === column)?.text),
-    ...about.aspects.map((aspect) => [...labelsOf(review, aspect)].join("; ")),
-  ]);
-  return "\ufeff" + [header, ...rows].map((row) => row.map(csvCell).join(",") + "\r\n").join(""); // Excel needs the mark
+/** Draw the page for its address, and go to where the reader was at that address. */
+function arrive() {
+  const place = history.state;
+  reopen(place);
+  show(Math.max(AT_FIRST, place?.listed ?? 0));
+  if (place) returnTo(place);
+  else if (Object.keys(filters).length) section.scrollIntoView();
 }
 
 document.addEventListener("click", (event) => {
   const link = event.target.closest("a[href^='#']");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
+  link.focus({ preventScroll: true }); // not every browser does so on a click, and Back returns to it
   const target = link.closest("nav") ? document.querySelector(link.hash) : section;
   if (link.closest("nav")) target.scrollIntoView();
   else go(linkedFilters(link));
@@ -134,20 +124,28 @@ byId("clear").onclick = () => {
   section.focus({ preventScroll: true });
 };
 byId("more").onclick = () => showMore(AT_A_TIME)[0].querySelector("button")?.focus();
-byId("download-selection").onclick = () => download("selection.csv", "text/csv", selectionFile());
-byId("download-corrections").onclick = () => download("corrections.jsonl", "application/jsonl", trainingFile());
-addEventListener("popstate", show);
+byId("print-summary").onclick = () => {
+  document.body.classList.add("summary-only");
+  print();
+};
+addEventListener("afterprint", () => document.body.classList.remove("summary-only"));
 addEventListener("beforeprint", () => {
   if (Object.keys(filters).length) showMore(Math.max(0, IN_PRINT - byId("list").childElementCount));
 });
-addEventListener("storage", () => { // the same report, in another tab
-  loadCorrections();
-  showProgress();
-});
+addEventListener("popstate", arrive);
 
-loadCorrections();
-showProgress();
+/** Say so above each table or chart that is wider than the window. */
+function noteOverflow(box) {
+  box.previousElementSibling.hidden = box.scrollWidth <= box.clientWidth + 1;
+}
+const boxes = document.querySelectorAll(".scroll");
+boxes.forEach(noteOverflow);
+addEventListener("resize", () => boxes.forEach(noteOverflow));
+
+store.open(() => {
+  showWork();
+  redrawCorrected();
+});
 fillMenus();
-show();
-if (Object.keys(filters).length) section.scrollIntoView();
+arrive();
 document.body.dataset.ready = "true";
