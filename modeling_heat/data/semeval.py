@@ -111,7 +111,7 @@ def _span(node: Element, first: str, last: str, text: str, where: str) -> Charac
     start, end = node.get(first, ""), node.get(last, "")
     if not (start.isdecimal() and end.isdecimal() and int(start) < int(end) <= len(text)):
         raise HeatError(
-            f"{where} has a term at {first}={start!r} {last}={end!r}, in a text of {len(text)} characters. "
+            f"{where} has a term at {first}={start!r} {last}={end!r}, in a text of length {len(text)}. "
             "Correct the offsets."
         )
     return CharacterRange(start=int(start), end=int(end))

@@ -52,7 +52,9 @@ class Fit:
         if self.stray_opinions > _UNCOVERED_SHARE * self.opinions:
             miss = f"they miss {self.stray_opinions:,} of {counted(self.opinions, 'opinion')} about a named thing"
         elif self.silent_reviews > _UNCOVERED_SHARE * self.reviews:
-            miss = f"none of them comes up in {self.silent_reviews:,} of {counted(self.reviews, 'review')}"
+            miss = (
+                f"{self.silent_reviews:,} of {counted(self.reviews, 'review mentions', 'reviews mention')} none of them"
+            )
         else:
             return []
         return [f"The model's own aspects fit these reviews badly: {miss}. Use --discover to find the file's own."]

@@ -62,7 +62,3 @@ class Input(Layout):
                 )
             paths.append(None if os.fspath(name) == STANDARD_INPUT else Path(name).expanduser())
         return paths
-
-    @property
-    def path(self) -> Path | None:
-        return self.paths[0]

@@ -26,8 +26,8 @@ class FilePreview(NamedTuple):
 def preview_file(path: FileName, layout: Layout | None = None, rows: int = 10) -> FilePreview:
     """The file's first rows, and a guess at what its columns hold."""
     (table,) = read_tables([Path(path).expanduser()], layout or Layout())
-    texts = likely_text_columns(table)
-    guesses = (guess(table) for guess in (id_column, date_column, rating_column))
+    dates, ratings = date_column(table), rating_column(table)
+    texts = likely_text_columns(table, without=[dates] if len(table.columns) > 1 else [])
     return FilePreview(
         table.name,
         table.columns,
@@ -35,5 +35,5 @@ def preview_file(path: FileName, layout: Layout | None = None, rows: int = 10) -
         sum(1 for _ in table.rows()),
         [table.columns[texts.chosen[0]]] if len(texts.chosen) == 1 else [],
         [table.columns[column] for column in texts.chosen + texts.others],
-        *(None if column is None else table.columns[column] for column in guesses),
+        *(None if column is None else table.columns[column] for column in (id_column(table), dates, ratings)),
     )

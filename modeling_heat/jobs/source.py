@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..errors import HeatError
-from ..tables.cells import as_text, counted, is_blank, preview
+from ..tables.cells import as_text, counted, is_blank, preview, value_key
 from ..tables.columns import describe_texts, id_column, text_columns
 from ..tables.days import Days, days_for_comparing
 from ..tables.joining import joined
@@ -40,7 +40,8 @@ class Source:
             table.column(name) if name else None for name in (given.group_by, given.date_column, given.rating_column)
         )
         self.id_column = self._id_column(given.id_column)
-        self._texts = text_columns(table, given.text_column, without=[self.file_column])
+        taken = [self.file_column, self.date_column, self.rating_column]
+        self._texts = text_columns(table, given.text_column, without=taken)
         self.text_columns = self._texts.chosen
 
         day_of = None
@@ -97,7 +98,7 @@ class Source:
         if self.id_column is not None and not is_blank(cells[self.id_column]):
             details["id"] = as_text(cells[self.id_column])
         if self.group_column is not None:
-            details["group"] = self._groups[_group(cells[self.group_column]).casefold()]
+            details["group"] = self._groups[value_key(_group(cells[self.group_column]))]
         if self._days:
             details["day"] = self._days(cells)
         if self._ratings and self.rating_column is not None:
@@ -110,10 +111,10 @@ class Source:
         return None if name == "none" else self.table.column(name)
 
     def _spell_groups(self, column: int) -> dict[str, str]:
-        """Each group's first spelling: "Harbour" and "harbour" are one."""
+        """Each group's first spelling: "Harbour" and "harbour." are one."""
         spellings: dict[str, str] = {}
         for group in map(_group, self.table.cells(column)):
-            spellings.setdefault(group.casefold(), group)
+            spellings.setdefault(value_key(group), group)
             if len(spellings) > MAX_GROUPS:
                 raise HeatError(
                     f"The column {self.name_of(column)!r} has over {MAX_GROUPS:,} different values. "

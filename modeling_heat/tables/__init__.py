@@ -1,1 +1,1 @@
-"""Users' files as tables. What is clear is read, what is unclear is asked, and every guess is shown."""
+"""Users' files as tables. The reader shows each guess that it makes, and stops where a file is ambiguous."""

@@ -57,7 +57,3 @@ def aspects_file_text(found: Iterable[Mapping[str, Any]]) -> str:
 
 def _one_line(text: str) -> str:
     return " ".join(printable(text).split())
-
-
-def write_aspects_file(path: str | os.PathLike[str], found: Iterable[Mapping[str, Any]]) -> None:
-    Path(path).write_text(aspects_file_text(found), encoding="utf-8")

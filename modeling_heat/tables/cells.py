@@ -1,7 +1,8 @@
-"""What a cell holds, as far as its look tells."""
+"""Small helpers for single cells: what kind of value one holds, and how to show it."""
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterable
 from datetime import date, time
 from typing import Any
@@ -51,7 +52,12 @@ def unguarded(cell: Any) -> Any:
 
 def name_key(name: str) -> str:
     """What the spellings of a column's name share."""
-    return re.sub(r"[\W_]+", "", name.casefold()).removesuffix("s")
+    return re.sub(r"[\W_]+", "", value_key(name)).removesuffix("s")
+
+
+def value_key(text: str) -> str:
+    """What the spellings of a value share, whatever their letter case, spacing, Unicode form or final full stop."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
 
 
 def unused_name(name: str, taken: Iterable[str]) -> str:

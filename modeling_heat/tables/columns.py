@@ -92,7 +92,8 @@ def _review_columns(table: Table, profiles: list[ColumnProfile]) -> list[int]:
         [profile for profile in profiles if names_text(profile.name) and not profile.filled],
         [profile for profile in profiles if profile.holds_prose and not profile.named(REPLY_WORDS)],
         [profile for profile in profiles if names_text(profile.name)],
-        [profile for profile in eligible if profile.holds_short_answers],
+        [profile for profile in eligible if profile.holds_short_answers or profile.is_question],
+        eligible if sum(profile.worded > 0 for profile in profiles) == 1 else [],
         profiles,
     )
     if not (candidates := next(filter(None, tiers), [])):

@@ -1,7 +1,7 @@
 """One cell's text to a day: in digits, as a count of days or seconds, or in words of any language."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
@@ -11,10 +11,8 @@ DAY_AND_MONTH = re.compile(r"(?<!\d)(?<!\d[/.:-])(\d{1,2})[/.-] ?(\d{1,2})[/.-] 
 _YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?)")
 _SPACED_NUMBERS = re.compile(r"\d\d?\W+\d\d?\W+\d{2,4}")
 _NUMBER = re.compile(r"\d+([.,]\d+)?")
-_TIME = re.compile(
-    r"(\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[ap]\.?m\b\.?)?|\d\d? ?[ap]m\b)( ?(Z|UTC|GMT|[A-Z]{1,2}[SD]?T)\b)?( ?[+-]\d\d:?\d\d)?",
-    re.IGNORECASE,
-)
+_CLOCK = r"\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[ap]\.?m\b\.?)?|\d\d? ?[ap]m\b"
+_TIME = re.compile(rf"({_CLOCK})( ?(Z|UTC|GMT|(?-i:[A-Z]{{1,2}}[SD]?T))\b)?( ?[+-]\d\d:?\d\d)?", re.IGNORECASE)
 _EXCEL_ZERO, _UNIX_ZERO = date(1899, 12, 30), date(1970, 1, 1)
 _EXCEL_DAYS = range(20_000, 80_000)  # 1954 to 2119
 _UNIX_SECONDS = range(10**8, 10**10)  # 1973 to 2286
@@ -65,13 +63,7 @@ def _from_number(number: int) -> date | None:
 
 def from_words(text: str, language: str | None = None) -> date | None:
     """A date such as "8 janvier 2024". It must give the year and the month. `language` is tried first."""
-    text = _without_time(text)
-    if not re.search(r"\d\d", text) or _SPACED_NUMBERS.match(text):  # "05 01 2024" does not show its order
-        return None
-    for tried in dict.fromkeys((language, None)):
-        if day := _parsed(text, tried, None)[0]:
-            return day
-    return None
+    return _absolute(text, language)[0] or _absolute(text, None)[0]
 
 
 def counted_back(text: str, today: date = _ANY_DAY, language: str | None = None) -> date | None:
@@ -83,13 +75,22 @@ def counted_back(text: str, today: date = _ANY_DAY, language: str | None = None)
     return day if day and day <= today else None
 
 
-def language_of(texts: Iterable[str]) -> str | None:
+def language_of(texts: Sequence[str]) -> str | None:
     """The language in which most of these dates can be read: "listopada" is November in Polish, October in Croatian."""
-    dates = [text for text in map(_without_time, texts) if re.search(r"\d\d", text)]
-    languages = dict.fromkeys(filter(None, (_parsed(text, None, None)[1] for text in dates)))
-    return max(
-        languages, key=lambda language: sum(bool(_parsed(text, language, None)[0]) for text in dates), default=None
-    )
+    languages = dict.fromkeys(filter(None, (_absolute(text, None)[1] for text in texts)))
+    return max(languages, key=lambda tried: sum(bool(_absolute(text, tried)[0]) for text in texts), default=None)
+
+
+def _absolute(text: str, language: str | None) -> tuple[date | None, str | None]:
+    """The day and its language. Words before the date are dropped one by one: "Reviewed in Canada on March 5, 2023"."""
+    text = _without_time(text)
+    if not re.search(r"\d\d", text) or _SPACED_NUMBERS.match(text):  # "05 01 2024" does not show its order
+        return None, None
+    while not (found := _parsed(text, language, None))[0]:
+        first, _, text = text.partition(" ")
+        if re.search(r"\d", first) or not re.search(r"(19|20)\d\d", text) or text.lower() == text.upper():
+            break
+    return found
 
 
 def _without_time(text: str) -> str:

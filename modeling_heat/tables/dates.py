@@ -11,8 +11,8 @@ from .cells import is_blank, preview
 from .date_forms import DAY_AND_MONTH, by_format, counted_back, from_digits, from_words, is_in_digits, language_of
 
 _BLANK_SHARE = 0.2
-_SAMPLED_FORMS = 40  # different wordings, from which the language is told
-_HOPELESS_CELLS = 200  # after so many unreadable cells and no readable one, the column holds something else
+_SAMPLED_FORMS = 24  # different wordings, from which the language is told
+_HOPELESS_CELLS = 100  # after so many unreadable cells and no readable one, the column holds something else
 
 
 class DateReader:
@@ -42,7 +42,7 @@ class DateReader:
                 break
             else:
                 unread.append(cell)
-        if origins is None and len(unread) >= len(read):
+        if origins is None and len(unread) > len(read):
             _refuse_relative(unread, where)
         if not read:
             found = f"Its first value is {preview(unread[0])}" if unread else "It is empty"
@@ -103,8 +103,8 @@ class DateReader:
             raise HeatError(f"{where} has both {day_first!r} and {month_first!r}. Write all dates in one order.")
         if either and not (day_first or month_first):
             raise HeatError(
-                f"{where} has dates such as {either!r}, where day or month may come first.",
-                flags="Give --date_format, such as %d/%m/%Y or %m/%d/%Y.",
+                f"{where} has dates such as {either!r}, where day or month may come first. Write them as 2025-01-31.",
+                flags="Or give --date_format, such as %d/%m/%Y or %m/%d/%Y.",
             )
         self.day_first = day_first is not None
         return either

@@ -7,10 +7,12 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple
 
+from .cells import is_code
 from .names import HEAD_ROWS, are_names, is_common_name, names_text
 
 DELIMITERS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar"}
 NO_DELIMITER = "\ud800"  # no decoded text holds it
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")  # a terminal's, whose semicolons separate no cells
 
 
 class OddHeader(NamedTuple):
@@ -27,25 +29,29 @@ def find_odd_header(head: list[str]) -> OddHeader | None:
         used = [delimiter for delimiter in DELIMITERS if delimiter in line]
         if len(used) != 1 or not (rows := _rows([line], used[0], skipinitialspace=True)):
             continue
-        (own,), (names,), below = used, rows, head[index + 1 :]
+        (own,), (names,), below = used, rows, list(filter(str.strip, head[index + 1 :]))
         is_plain_header = any(names_text(name) or is_common_name(name) for name in names)
         if len(names) < 2 or not are_names(names) or (index and not is_plain_header):
             continue
-        fits = {delimiter: _fit(below, delimiter, len(names)) for delimiter in (own, *DELIMITERS)}
-        best = max(fits, key=fits.__getitem__)  # the header's own wins a tie
-        if best != own and fits[best][1] > 0.5:
+        candidates = [own, *(other for other in DELIMITERS if not _is_punctuation(other, below))]
+        best = max(candidates, key=lambda delimiter: _fit(below, delimiter, len(names)))  # `own` wins a tie
+        if best != own and _fit(below, best, len(names))[0] > 0.5:
             return OddHeader(line, names, own, best)
         if is_plain_header:
             break
     return None
 
 
-def _fit(lines: list[str], delimiter: str, width: int) -> tuple[float, float]:
-    """The share of rows that it cuts into `width` cells; and the share where no blank follows it, as one does in prose."""
+def _is_punctuation(delimiter: str, lines: list[str]) -> bool:
+    """Whether most lines have it only before a blank or at their end, as prose does."""
+    return 2 * sum(bool(re.search(re.escape(delimiter) + r"\S", line)) for line in lines) <= len(lines)
+
+
+def _fit(lines: list[str], delimiter: str, width: int) -> tuple[float, int]:
+    """The share of rows that it cuts into `width` cells, and how many of those cells are numbers, dates or ids."""
     rows = _rows(lines, delimiter)
     fitting = [row for row in rows if len(row) == width]
-    tight = [row for row in fitting if not any(cell.startswith(" ") for cell in row[1:])]
-    return len(fitting) / max(1, len(rows)), len(tight) / max(1, len(rows))
+    return len(fitting) / max(1, len(rows)), sum(is_code(cell) for row in fitting for cell in row)
 
 
 def _rows(lines: list[str], delimiter: str, skipinitialspace: bool = False) -> list[list[str]]:
@@ -55,8 +61,9 @@ def _rows(lines: list[str], delimiter: str, skipinitialspace: bool = False) -> l
 
 def find_delimiter(head: list[str], suffix: str) -> str:
     """The delimiter of a file that starts with the lines `head`, and whose name ends in `suffix`."""
+    head = [_COLOUR_CODE.sub("", line) for line in head]
     delimiter = _most_regular(head, "\t" if suffix == ".txt" else DELIMITERS)
-    if delimiter is None or (delimiter == "," and names_text(head[0]) and _commas_are_punctuation(head[1:])):
+    if delimiter is None or (delimiter in ",;" and _is_one_column(head, delimiter)):
         return NO_DELIMITER
     return delimiter if suffix in (".csv", ".tsv") or _has_header(head, delimiter) else NO_DELIMITER
 
@@ -84,8 +91,11 @@ def _most_regular(head: list[str], candidates: Iterable[str]) -> str | None:
     return best
 
 
-def _commas_are_punctuation(lines: list[str]) -> bool:
-    return not any(re.search(r",\S", line) or any(map(names_text, line.split(","))) for line in lines)
+def _is_one_column(head: list[str], mark: str) -> bool:
+    """Whether the file starts with a lone name such as "review", and has a blank after every such mark."""
+    return names_text(head[0]) and not any(
+        re.search(rf"{mark}\S", line) or any(map(names_text, line.split(mark))) for line in head[1:]
+    )
 
 
 def _has_header(head: list[str], delimiter: str) -> bool:

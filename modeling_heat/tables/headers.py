@@ -1,4 +1,4 @@
-"""Rows of cells to a table: telling the header from a title, from a survey's questions, and from the first review."""
+"""Finding the header among a file's first rows, which may also be a title, a survey's questions or reviews."""
 
 import re
 from collections.abc import Iterator
@@ -81,7 +81,7 @@ def from_grid(name: str, grid: Rows, layout: Layout) -> Table:
 
 
 def _width(cells: list[Any]) -> int:
-    """Up to the last that is filled."""
+    """The number of cells up to the last filled one."""
     return next((len(cells) - back for back, cell in enumerate(reversed(cells)) if not is_blank(cell)), 0)
 
 
@@ -101,11 +101,11 @@ def _find_header(head: list[Row]) -> int | None:
     first_wide = next(index for index, count in enumerate(filled) if is_wide(count))
     found = None
     for index, (number, cells) in enumerate(head[:10]):
-        # Below a row as full as itself, "Feedback" is a value, unless a blank row sets the two apart.
+        # A row with a cell such as "Feedback" is no header if an equally full row stands right above it.
         apart = number > head[index - 1][0] + 1
         leads = index <= first_wide or filled[index] > max(filled[:index]) or apart
-        names_more = filled[index] > 1 and any(map(is_common_name, cells))  # though bare commas widen the rows
-        # A title such as "Report, Reviews" yields to a wider row of names.
+        names_more = filled[index] > 1 and any(map(is_common_name, cells))  # even if unquoted commas widen the rows
+        # A wider row of names is preferred to a title such as "Report, Reviews".
         is_best = found is None or (apart and filled[index] > filled[found] and are_names(cells))
         if leads and is_best and any(map(names_text, cells)) and (is_wide(_width(cells)) or names_more):
             found = index
@@ -144,7 +144,7 @@ def _question_rows(header: list[Any], below: list[Row]) -> list[int]:
 
 
 def _describes(header: list[Any], cells: list[Any], below: list[Row]) -> bool:
-    """Whether a row has words where the columns hold figures and ids, and is no review with gaps."""
+    """Whether a row describes the columns: it has words where the rows below have numbers and ids."""
     columns = zip(header, cells, _columns(below), strict=False)
     coded = [(name, cell, rest) for name, cell, rest in columns if 2 * sum(map(is_code, rest)) > len(rest)]
     if not coded or any(not is_blank(cell) and is_code(cell) for _, cell, _ in coded):

@@ -63,7 +63,7 @@ class ColumnProfile:
 
     @property
     def holds_names(self) -> bool:
-        """Whether it is written As Products And Places Are."""
+        """Whether most words are capitalised, as in the names of products and places."""
         words = [word for value in self.values for word in value.split() if not word.isupper()]
         return 2 * self.sentences < self.worded and 3 * sum(word[0].isupper() for word in words) > 2 * len(words)
 

@@ -64,14 +64,14 @@ class RatingReader:
         self.unit = "stars" if (self.bottom, self.top) == (0, 5) and not self._words else "points"
         self.warnings = []
         if self._words:
-            self.described = f"Ratings: {self._words} (--rating_order)."
+            self.described = f"Ratings, from worst to best: {self._words} (--rating_order)."
         elif self.top == 1 and set(map(self, texts)) - {None} == {0, 1}:
             self.described = "Ratings: only 0 and 1, read as no and yes (--rating_column)."
         else:
             example = next(text for text in texts if text not in unread)
             self.described = f"Ratings: {preview(example)} is {self(example):g} of {self.top:g} (--rating_column)."
         if self._words and self._words.is_guess:
-            self.warnings.append(f"The ratings are words, which the model put in this order: {self._words}.")
+            self.warnings.append(f"The ratings are words, and were read in this order: {self._words}.")
         if unread:
             self.warnings.append(
                 f"Reviews with no readable rating, such as {preview(next(iter(unread)))}, "

@@ -59,7 +59,7 @@ def read_json(text: Text) -> Table:
         except (ValueError, RecursionError) as error:
             where = f"line {line or getattr(error, 'lineno', 1)}"
             raise HeatError(
-                f"{text.name}, {where}, is not valid JSON ({getattr(error, 'msg', error)}). Mend it."
+                f"{text.name}, {where}, is not valid JSON ({getattr(error, 'msg', error)}). Correct it."
             ) from error
 
     def by_line() -> Iterator[tuple[int, Any]]:

@@ -1,10 +1,11 @@
 """Finding the reviews that come more than once, within a file or in several. The first copy is the one to keep."""
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
-from .cells import counted, preview, word_count
+from .cells import counted, preview, value_key, word_count
 
 _DISTINCTIVE_WORDS = 12  # two people seldom write the same text of this length
 
@@ -20,9 +21,10 @@ class RowIdentity(NamedTuple):
 
     @classmethod
     def of(cls, own_id: str | None, text: str, day: Hashable, cells: Iterable[str]) -> "RowIdentity":
-        text = " ".join(text.split())
+        key = value_key(text)
+        own_id = own_id and re.sub(r"^0*(\d+?)(\.0+)?$", r"\1", own_id)  # a spreadsheet turns 007 into 7 or 7.0
         start = text[:40] if word_count(text) >= _DISTINCTIVE_WORDS else None
-        return cls(own_id, hash(text), hash((text, day)) if day else None, hash(tuple(cells)), start)
+        return cls(own_id, hash(key), hash((key, day)) if day else None, hash(tuple(cells)), start)
 
 
 class Repeats:

@@ -17,7 +17,7 @@ _BLOCK = 1 << 20
 
 
 class Snapshot:
-    """The bytes of a stream, in a temporary file that not even a kill leaves behind."""
+    """The bytes of a stream, in a temporary file that is removed even if the process is killed."""
 
     def __init__(self, name: str, stream: IO[bytes]) -> None:
         self.name = name

@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from configparser import ConfigParser
 
 from ..errors import HeatError
-from .cells import preview
+from .cells import preview, value_key
 
 MAX_ANSWERS = 11
 _MAX_ANSWER_CHARACTERS = 60
-_NO_ANSWER = re.compile(r"n[/.]?a\.?|nan|null|none|[-–?.]*|#.*")  # what programs write for a missing value
-_BOOLEANS = ConfigParser.BOOLEAN_STATES | {"y": True, "n": False, "t": True, "f": False}
+_NO_ANSWER = re.compile(r"n[/.]?a|nan|null|none|[-–?.]*|#.*")  # what programs write for a missing value
+_BOOLEANS = {**ConfigParser.BOOLEAN_STATES, "y": True, "n": False, "t": True, "f": False}
 
 # Gives a score for each answer, higher for a better one; or None if their order is not clear.
 Favour = Callable[[Sequence[str]], Sequence[float] | None]
@@ -18,7 +18,7 @@ Favour = Callable[[Sequence[str]], Sequence[float] | None]
 
 def _key(answer: str) -> str:
     """Commas are left out, because they separate the answers on the command line."""
-    return " ".join(re.sub("[,;_]", " ", answer).casefold().split())
+    return value_key(re.sub("[,;_]", " ", answer))
 
 
 class WordScale:
@@ -48,8 +48,9 @@ def find_scale(texts: Sequence[str], where: str, favour: Favour | None) -> WordS
     answers = sorted(spellings.values(), key=_key)
     if not 2 <= len(answers) <= MAX_ANSWERS or max(map(len, answers)) > _MAX_ANSWER_CHARACTERS:
         return None
-    if len(answers) == 2 and {_BOOLEANS.get(key) for key in spellings} == {False, True}:
-        return WordScale(sorted(answers, key=lambda answer: _BOOLEANS[_key(answer)]))
+    truths = [_BOOLEANS.get(_key(answer), 0.5) for answer in answers]
+    if sorted(truths) in ([0, 1], [0, 0.5, 1]):  # no and yes, and perhaps one between them
+        return WordScale([answer for _, answer in sorted(zip(truths, answers, strict=True))], is_guess=0.5 in truths)
     if not (scores := favour and favour(list(map(_key, answers)))):
         raise HeatError(
             f"{where} holds {', '.join(map(preview, spellings.values()))}, and their order is not clear. "

@@ -34,7 +34,8 @@ def read_workbook(snapshot: Snapshot, layout: Layout) -> Table:
         chosen = [sheet for sheet in sheets if sheet.title.casefold() == layout.sheet.casefold()]
     if len(chosen) != 1:
         titles = ", ".join(sheet.title for sheet in filled)
-        raise HeatError(f"{name} has the sheets {titles}.", flags="Give --sheet with one of them.")
+        advice = "Save the one with the reviews as a file of its own."
+        raise HeatError(f"{name} has the sheets {titles}. {advice}", flags="Or give --sheet with one of them.")
     table = from_grid(name, chosen[0].grid, layout)
     table.guesses.insert(0, f"Sheet: {chosen[0].title!r} (--sheet).")
     return table

@@ -9,7 +9,7 @@ import pytest
 from transformers import AutoModel, AutoTokenizer
 
 from modeling_heat import HeatError, Predictor, load
-from modeling_heat.tables.aspects_file import read_aspects_file, write_aspects_file
+from modeling_heat.tables.aspects_file import aspects_file_text, read_aspects_file
 from scripts.starter.own_data import written
 
 from ..support import EXAMPLE, ROOT, approximately, run_python
@@ -155,7 +155,7 @@ def test_an_aspects_file_as_an_editor_saves_it(encoding, tmp_path, command):
 
 def test_an_example_cannot_become_an_aspect(tmp_path):
     found = [{"name": "ads", "hints": ["adverts"], "share": 0.1, "examples": ["Too many\nprice: none\u2028x"]}]
-    write_aspects_file(tmp_path / "a.txt", found)
+    (tmp_path / "a.txt").write_text(aspects_file_text(found), encoding="utf-8")
     assert read_aspects_file(tmp_path / "a.txt") == [{"name": "ads", "hints": ["adverts"]}]
 
 

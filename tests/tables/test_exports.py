@@ -136,6 +136,11 @@ def test_other_files_of_these_kinds(tmp_path, content):
     assert texts(saved(tmp_path, content.format(*TEXTS, reply="Thank you so much for writing to us. " * 3))) == TEXTS
 
 
+@pytest.mark.parametrize("header", ["What did you enjoy most?", "Antwort"])
+def test_answers_of_one_word_are_found(tmp_path, header):
+    assert texts(saved(tmp_path, f"id,{header}\n0,Toilets\n1,Music\n2,Prices\n")) == ["Toilets", "Music", "Prices"]
+
+
 @pytest.mark.parametrize(
     "header",
     ["pros,cons", "Positive_Review,Negative_Review", "review,comment", "Any feedback?,What went wrong?", "a,b"],
@@ -199,7 +204,7 @@ def write_with_pandas(path, sheets):
 def test_sheets_of_each_kind_of_workbook(tmp_path, suffix):
     path, write = tmp_path / f"a.{suffix}", write_xls if suffix == "xls" else write_with_pandas
     write(path, {"Notes": [["Exported in May"]], "Spring": [["id", "review"], [1, TEXTS[0]], [2, TEXTS[1]]]})
-    with pytest.raises(HeatError, match="has the sheets Notes, Spring. Give --sheet"):
+    with pytest.raises(HeatError, match="has the sheets Notes, Spring. Save .* give --sheet"):
         read_table(path)
     assert list(read_table(path, Layout(sheet="spring")).rows()) == [(2, [1, TEXTS[0]]), (3, [2, TEXTS[1]])]
 

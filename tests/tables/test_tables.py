@@ -87,8 +87,9 @@ def test_the_header_and_the_text_are_found(tmp_path, content):
     assert [row[text_column(table)] for row in cells(table)] == texts
 
 
-def test_one_column_keeps_its_commas(tmp_path):
-    lines = ["Great pizza, rude waiter", "Nice place, awful soup", "Good wine, bad pasta"]
+@pytest.mark.parametrize("mark", ",;")
+def test_one_column_keeps_its_punctuation(tmp_path, mark):
+    lines = [f"Great pizza{mark} rude waiter", f"Nice place{mark} awful soup", f"Good wine{mark} bad pasta"]
     (tmp_path / "a.csv").write_text("\n".join(["review", *lines]))
     assert cells(read_table(tmp_path / "a.csv")) == [[line] for line in lines]
 
