@@ -1,7 +1,7 @@
 """The predictor as a transformers pipeline."""
 
 import os
-from typing import Any, cast
+from typing import Any
 
 import torch
 from transformers import Pipeline
@@ -27,16 +27,18 @@ class AspectSentimentPipeline(Pipeline):
     model: Any  # a HeatModel, or an export that brings its own `backend`
     tokenizer: Any
 
-    def __init__(self, model: Any, tokenizer: HeatTokenizer | None = None, **kwargs: Any) -> None:
+    def __init__(self, model: Any, tokenizer: Any = None, **kwargs: Any) -> None:
         if getattr(model.config, "model_type", None) != "heat" or not hasattr(tokenizer, "encode_aspects"):
             raise HeatError(f"The {TASK} pipeline needs a HEAT model with its HeatTokenizer. Pass a HEAT checkpoint.")
+        if not isinstance(tokenizer, HeatTokenizer):  # from a checkpoint's own code, which may be an older release's
+            tokenizer = HeatTokenizer.wrap(tokenizer, tokenizer.aspect_table, tokenizer.init_kwargs.get("aspect_hints"))
         kwargs.pop("local_files_only", None)  # `pipeline` has used it, and passes it on as well
         device = kwargs.get("device")
         if not isinstance(model, torch.nn.Module):
             kwargs["device"] = "cpu"  # where its inputs belong, whichever provider runs it
         elif device not in (None, -1) and torch.distributed.is_available() and torch.distributed.is_initialized():
             model.to(device)  # the base class would leave the model where it is
-        super().__init__(model, cast(Any, tokenizer), **{"task": TASK, **kwargs})
+        super().__init__(model, tokenizer, **{"task": TASK, **kwargs})
 
     @property
     def predictor(self) -> BasePredictor:

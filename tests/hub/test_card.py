@@ -52,8 +52,8 @@ def test_the_starters_licence_position_is_stated_and_passes_to_models_adapted_fr
             assert "MS MARCO's terms are non-commercial" in text and "endorses research uses only" in text
 
 
-def test_the_card_shows_statements_only_for_a_model_that_has_them(trained, tmp_path, capsys):
-    assert "statements" not in render_card(trained("static")).text
+def test_the_card_shows_statements_only_for_a_model_that_has_them(tmp_path, capsys):
+    assert "statements" not in render_card(ROOT / "tests/fixtures/format-2-matched").text
     card = render_card(save_statement_model(tmp_path))
     (example,) = re.findall(r"## Statements.*?```python\n(.*?)```", card.text, re.DOTALL)
     exec(example, {"absa": load(tmp_path)})
