@@ -95,7 +95,7 @@ def _main_stretch(by_day: dict[date, Slice]) -> tuple[date, date]:
     """The middle 80% of the reviews, extended each way up to a gap of over a quarter of its length, and a week."""
     days = sorted(by_day)
     weights = [by_day[day].reviews for day in days]
-    low, high = np.quantile(range(len(days)), [0.1, 0.9], weights=weights, method="inverted_cdf").astype(int)
+    low, high = map(int, np.quantile(range(len(days)), [0.1, 0.9], weights=weights, method="inverted_cdf"))
     longest_gap = max((days[high] - days[low]) / 4, 7 * _DAY)
     gaps = [(before, after) for before, after in pairwise(days) if after - before > longest_gap]
     first = max((after for _, after in gaps if after <= days[low]), default=days[0])

@@ -25,7 +25,7 @@ class GroupColumn(NamedTuple):
 
 class Bar(NamedTuple):
     period: Period
-    count: int
+    having: int  # reviews with the subject
     height: float  # from 0 to 1
     changed: bool
     few: bool

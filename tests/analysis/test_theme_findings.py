@@ -45,6 +45,8 @@ def test_findings_open_on_the_top_problems_with_trend_cost_and_groups(tents):
     assert lines[PRICE].startswith("Problem 1") and lines[PORCH].startswith("Request 1")
     for words, theme in [("rising since Sep 2025", ZIPS), ("costs", POLES), ("more common in Quay", DELIVERY)]:
         assert [one for one, line in lines.items() if words in line] == [theme]
+    (change,) = [line for line in tally.summary.findings if line.startswith("Rising")]
+    assert THEMES[ZIPS][1] in change and "zips" in tally.findings.tests.changes  # one change is said once
 
 
 def test_summary_themes_index_the_rows_and_leave_out_hidden_and_small_ones():
