@@ -36,7 +36,7 @@ def _licence(record: dict[str, Any]) -> dict[str, Any]:
 
 
 def language_metadata(language: str | None) -> dict[str, Any]:
-    """The Hub takes a bare code as `language`, and a region in a field of its own. Empty if `language` is not a code."""
+    """The Hub takes a bare code as `language`, and a region in another field. Empty if `language` is not a code."""
     if not (tag := _LANGUAGE_TAG.fullmatch(language or "")):
         return {}
     return {"language": tag[1].lower(), "language_bcp47": [tag[0].replace("_", "-")] if tag[2] else None}

@@ -137,11 +137,11 @@ def test_a_kill_at_any_step_leaves_one_whole_model_or_the_other(tmp_path):
 
 
 def linked(source, place):
-    """A folder of symbolic links to files with other names, as in the Hub's cache."""
-    for name in ("blobs", "links"):
-        (place / name).mkdir()
+    """A folder of symbolic links to files of other names, each in a folder of its own, as package stores make."""
+    (place / "links").mkdir()
     for number, file in enumerate(source.iterdir()):
-        (place / "links" / file.name).symlink_to(shutil.copy(file, place / "blobs" / str(number)))
+        (store := place / str(number)).mkdir()
+        (place / "links" / file.name).symlink_to(shutil.copy(file, store / "blob"))
     return place / "links"
 
 
