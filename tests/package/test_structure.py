@@ -20,7 +20,7 @@ FILES = {
     for path in PACKAGE.rglob("*.py")
 }
 EXTRA_OF = {"modeling_heat.exporting": "onnx", "modeling_heat.hub.export": "onnx"}
-EXTRA_OF |= {"modeling_heat.serving": "serve", "modeling_heat.app": "app"}
+EXTRA_OF |= {"modeling_heat.serving": "serve", "modeling_heat.app": "app", "modeling_heat.cli.app": "app"}
 SETUP = configparser.ConfigParser()
 SETUP.read(ROOT / "setup.cfg")
 
