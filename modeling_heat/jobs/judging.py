@@ -44,10 +44,7 @@ class Judge:
         texts = [Repaired(text_of(cell).text) for cells in rows for cell in cells]
         headings = list(self.headings) * len(rows)
         inputs = [{"text": text.text, "heading": heading} for text, heading in zip(texts, headings, strict=True)]
-        readings = (
-            FullReading(*text.restored([[one for one in results if one["label"]], opinions, statements]), vectors)
-            for text, (results, opinions, statements, vectors) in zip(texts, self._read(inputs), strict=True)
-        )
+        readings = map(_restored, texts, self._read(inputs))
         return [[next(readings) for _ in cells] for cells in rows]
 
     def _read(self, inputs: list[dict[str, str]]) -> list[FullReading]:
@@ -63,3 +60,10 @@ class Judge:
         given = inputs if self.predictor.settings.statement_size else [one["text"] for one in inputs]
         verdicts = self.predictor.read(given, self._asked, mention_threshold=self.mention_threshold)
         return [one._replace(**own._asdict()) for one, own in zip(readings, verdicts, strict=True)]
+
+
+def _restored(text: Repaired, reading: FullReading) -> FullReading:
+    """Only the mentioned aspects, and all spans as positions in the user's cell."""
+    mentioned = [result for result in reading.results if result["label"]]
+    results, opinions, statements = text.restored([mentioned, reading.opinions, reading.statements])
+    return FullReading(results, opinions, statements, reading.vectors)

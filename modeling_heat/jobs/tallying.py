@@ -22,12 +22,18 @@ def tally_of(
     index: ThemeIndex,
 ) -> Tally:
     settings, fit = models.main.settings, Fit()
-    details = (source.id_column, source.group_column, source.date_column, source.rating_column)
+    columns = Columns(
+        id=source.name_of(source.id_column),
+        group=source.name_of(source.group_column),
+        date=source.name_of(source.date_column),
+        rating=source.name_of(source.rating_column),
+        rating_unit=source.rating_unit,
+    )
     is_chosen = request.discover or request.aspects is not None or request.aspects_file is not None
     tally = Tally(
         [aspect.name for aspect in judge.aspects],
         settings.labels,
-        Columns(*map(source.name_of, details))._replace(rating_unit=source.rating_unit),
+        columns,
         themes=index,
         min_reviews=request.min_reviews,
         since=request.first_day,

@@ -41,7 +41,7 @@ def write_reviews(path: Path, texts: Iterable[str]) -> Path:
 
 def recombined(texts: Sequence[str], rows: int) -> Iterator[str]:
     """Reviews of two to four of the file's sentences. Plain repeats would be read only once."""
-    sentences, random = [], Random(0)
+    sentences, random = list[str](), Random(0)
     for text in texts:
         ends = [*sentence_ends(text), len(text)]
         sentences += filter(None, (text[start:end].strip() for start, end in zip([0, *ends], ends, strict=False)))
