@@ -1,6 +1,7 @@
 """The web server around the page: the few routes that its scripts call, and what it refuses."""
 
 import re
+import shutil
 from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,12 +25,15 @@ from .runs import Runner
 
 # Gradio's other routes take uploads, and serve or fetch files from anywhere that it allows. The page needs none.
 _UNUSED_ROUTE = re.compile(r"/gradio_api/(?!(queue/(join|data)|heartbeat/\w+|info/?|app_id/?)$)")
+_UPLOAD = ".upload-"
 _ONLY_THIS_SERVER = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:"
 
 
 def create_app(runner: Runner, hosts: Sequence[str] = ("127.0.0.1", "localhost")) -> FastAPI:
     """`hosts` are the names by which the page may be reached."""
     app, folder = FastAPI(openapi_url=None), runner.folder
+    for unfinished in folder.path.glob(f"{_UPLOAD}*"):  # left by an app that was killed
+        shutil.rmtree(unfinished, ignore_errors=True)
 
     @app.get("/work/status")
     def status() -> dict[str, Any]:
@@ -44,7 +48,7 @@ def create_app(runner: Runner, hosts: Sequence[str] = ("127.0.0.1", "localhost")
 
     @app.put("/work/exports")
     async def upload(name: str, request: Request) -> dict[str, str]:
-        with TemporaryDirectory(prefix=".upload-", dir=folder.path) as scratch:
+        with TemporaryDirectory(prefix=_UPLOAD, dir=folder.path) as scratch:
             with (path := Path(scratch, exports.file_name(name))).open("wb") as file:
                 async for chunk in request.stream():
                     if file.tell() + len(chunk) > exports.MAX_BYTES:

@@ -28,13 +28,15 @@ def run(args: Namespace) -> None:
         raise HeatError(f"The app needs {error.name}. Install it with: pip install 'heat-absa[app]'") from error
 
     with closing(Runner(WorkFolder.open(args.folder))) as runner, _listen(args.port) as listener:
-        # An open page never ends its requests, so stopping cannot wait for them.
-        config = uvicorn.Config(create_app(runner), log_level="error", ws="none", timeout_graceful_shutdown=1)
+        server = uvicorn.Server(uvicorn.Config(create_app(runner), log_level="error", ws="none"))
         address = f"http://127.0.0.1:{listener.getsockname()[1]}"
         print(f"Open {address} in your browser. The work is kept in {runner.folder.path}", file=sys.stderr, flush=True)
         if sys.stderr.isatty():
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-        uvicorn.Server(config).run([listener])
+        # In the main thread, uvicorn would answer Ctrl-C by waiting for an open page's requests, which never end.
+        serving = threading.Thread(target=server.run, args=[[listener]], daemon=True)
+        serving.start()
+        serving.join()
 
 
 def _listen(port: int) -> socket.socket:

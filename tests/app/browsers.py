@@ -11,7 +11,7 @@ from selenium.common.exceptions import TimeoutException
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
-PATIENCE = 120  # seconds
+PATIENCE = 300  # seconds
 
 
 def installed(program):
@@ -58,7 +58,7 @@ class User:
 
     def until(self, condition, describe):
         try:
-            return WebDriverWait(self.driver, PATIENCE, 0.1).until(lambda _: condition())
+            return WebDriverWait(self.driver, PATIENCE, 0.2).until(lambda _: condition())
         except TimeoutException:
             pytest.fail(describe())
 

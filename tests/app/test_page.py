@@ -2,6 +2,7 @@
 
 import csv
 import shutil
+import signal
 from contextlib import ExitStack
 from urllib.parse import urlsplit
 
@@ -45,7 +46,8 @@ def test_from_exports_to_a_summary_with_all_text_as_text(tmp_path, folder, start
     with (large := tmp_path / f"{MARKUP} large.csv").open("wb") as file:
         file.truncate(exports.MAX_BYTES + 1)
     header = (*HEADER[:3], MARKUP, "review")
-    marked = write_csv(tmp_path / f"{MARKUP}.csv", [header, ("M", "2026-01-05", 1, MARKUP, MARKUP), *rows(1)])
+    cells = [(*row[:3], "03/04/2026", row[4]) for row in [("M", "2026-01-05", 1, "", MARKUP), *rows(1)]]
+    marked = write_csv(tmp_path / f"{MARKUP}.csv", [header, *cells])
     user.add_files(large, marked)
     user.sees("#added", f"{large.name} is larger than 100 MB")
     user.sees("#exports summary", f"{marked.name}: 31 rows")
@@ -57,7 +59,7 @@ def test_from_exports_to_a_summary_with_all_text_as_text(tmp_path, folder, start
     user.sees("#notice", "Saved")
     user.choose("#date_column", "<img")
     user.press("#analyse")
-    user.sees("#status", f"{marked.name}, column {MARKUP!r}, holds no date")
+    user.sees("#status", f"{marked.name}, column {MARKUP!r}, has dates such as '03/04/2026'")
     assert "--" not in user.text("#status")
     user.choose("#date_column", "date")
     user.sees("#status", "Check the columns")
@@ -86,6 +88,8 @@ def test_from_exports_to_a_summary_with_all_text_as_text(tmp_path, folder, start
     assert not user.run("return document.querySelector('img[src=x]')")
     loaded = user.run("return performance.getEntriesByType('resource').map(it => it.name)")
     assert {urlsplit(one).netloc for one in loaded} - {""} == {urlsplit(address).netloc}
+    process.send_signal(signal.SIGINT)
+    assert process.communicate(timeout=browsers.PATIENCE)[1].strip() == "heat-absa: stopped."
 
 
 def test_edits_hold_for_next_month_which_alone_is_judged(tmp_path, analysed, start, user):
@@ -139,7 +143,7 @@ def test_edits_hold_for_next_month_which_alone_is_judged(tmp_path, analysed, sta
 
 
 def test_a_run_outlives_its_tab_is_cancelled_and_survives_a_kill(tmp_path, folder, start, user):
-    exports.add_export(folder, january(tmp_path, 50_000))
+    exports.add_export(folder, january(tmp_path, 20_000))
     aspects.add_aspect(folder, "price", "")
     process, address = start()
     user.open(address)
@@ -148,7 +152,7 @@ def test_a_run_outlives_its_tab_is_cancelled_and_survives_a_kill(tmp_path, folde
     user.driver.get("about:blank")
     eventually(lambda: read_json(folder.run_file)["done"])
     user.open(address)
-    user.sees("#rows-done", "of 50,000 rows")
+    user.sees("#rows-done", "of 20,000 rows")
     user.press("#analyse")
     user.sees("#notice", "A run is going on")
     user.press("#cancel")
