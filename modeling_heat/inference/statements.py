@@ -9,9 +9,9 @@ from .backend import IS_GENERAL, KINDS, NO_STATEMENT, STARTS_STATEMENT
 from .results import Statement
 from .spans import Words, whole_words
 
-_STARTS = 0.5  # the probability from which a word starts a new statement
-_AT_THE_EDGE = 0.4  # a statement runs from the first to the last word that is inside one with this probability
-_LEAST_SCORE = 0.5  # and is kept if its words are inside one with this probability on average
+_STARTS = 0.6  # the probability from which a word starts a new statement
+_AT_THE_EDGE = 0.35  # a statement runs from the first to the last word that is inside one with this probability
+_LEAST_SCORE = 0.55  # and is kept if its words are inside one with this probability on average
 _GENERAL = 0.5
 _CLOSING = frozenset('.!?…。！？؟।)"”')
 

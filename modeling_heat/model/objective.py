@@ -16,7 +16,7 @@ _TAG_WEIGHT, _POLARITY_WEIGHT, _LINK_WEIGHT, _RELEVANCE_WEIGHT = 0.3, 0.2, 0.2, 
 _LINK_OUTSIDE_TERMS = 0.05  # the weight of a wrong link to a token outside any term
 _ON_OPINION_WEIGHT = 0.2  # of the loss that pulls αs to the aspect's opinion phrases; the verdict's loss has weight 1
 # The weights of the statement tagger's losses. The first three are summed over a text's tokens; the last is a mean.
-_KIND_WEIGHT, _START_WEIGHT, _GENERAL_WEIGHT, _VECTOR_WEIGHT = 0.2, 0.5, 0.1, 12.0
+_KIND_WEIGHT, _START_WEIGHT, _GENERAL_WEIGHT, _VECTOR_WEIGHT = 0.2, 0.8, 0.1, 12.0
 
 
 class Targets(NamedTuple):

@@ -74,7 +74,7 @@ def join(texts: list[MarkedText], random: Random) -> MarkedText:
         labels = {remark.label for remark in joined.remarks[-1:] + text.remarks[:1]}
         word = random.choice(("but", "but", "though", "however")) if len(labels) > 1 else "and"
         glue = random.choice((". ", ". ", ". ", "! ", "\n", f", {word} ", f" {word} ", ", ", " ", " "))
-        if text.text[0].isupper() and random.random() < 0.12:
+        if text.text[0].isupper() and random.random() < 0.25:
             glue = random.choice(("", "", "."))
         joined = concatenated(_unfinished(joined), glue, text)
     return joined
@@ -137,6 +137,8 @@ def _stretched(text: MarkedText, random: Random) -> MarkedText:
     """With one letter of an opinion word repeated, as in "sooo slowww"."""
     phrases = [phrase for remark in text.remarks for phrase in remark.phrases]
     letters = [match.start() for phrase in phrases for match in _STRETCHABLE.finditer(text.text, *phrase)]
+    # The tokenizer shortens "goooood" to "god", so the words with a double letter are those that must be learned.
+    letters += 4 * [at for at in letters if text.text[at] == text.text[at - 1]]
     if not letters:
         return text
     at, extra = random.choice(letters), random.randint(2, 5)
@@ -145,7 +147,7 @@ def _stretched(text: MarkedText, random: Random) -> MarkedText:
 
 def roughened(text: MarkedText, random: Random) -> MarkedText:
     """Now and then with a word stretched, with its apostrophes garbled, or with another ending."""
-    if random.random() < 0.08:
+    if random.random() < 0.1:
         text = _stretched(text, random)
     if "'" in text.text and random.random() < 0.1:
         sign, places = random.choice(_APOSTROPHES), [match.start() for match in re.finditer("'", text.text)]

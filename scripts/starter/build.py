@@ -11,7 +11,7 @@ from typing import Any
 import torch
 from safetensors.torch import save_file
 
-from modeling_heat import HeatModel, HeatTokenizer, Predictor
+from modeling_heat import HeatModel, HeatTokenizer
 from modeling_heat.analysis.candidates import COMMON_ASPECTS
 from modeling_heat.exporting.companion import companion_graph
 from modeling_heat.hub.loading import STARTER_GRAPH
@@ -26,7 +26,7 @@ from .drawing import Drawer, Source, Surveys
 from .held_out import HeldOut
 from .meanings import Meanings, add_vectors
 from .real_text import pools
-from .scoring import write_scores
+from .scoring import load_teacher, write_scores
 from .stages import Stage
 from .training import run_stage
 
@@ -67,19 +67,18 @@ class Build:
             axes = add_vectors(self.domains, meanings, stage.recipe.model["statement_size"])
         run_stage(stage, self.sources(), axes, self.work_dir)
 
-    def score(self, pool: str, count: int, teachers: Sequence[Stage]) -> None:
-        """Have the teachers read `count` of the pool's reviews that have no labels."""
+    def score(self, pool: str, count: int, teacher: Stage) -> None:
+        """Have the teacher read `count` of the pool's reviews that have no labels."""
         if (file := self.scores / f"{pool}.parquet").is_file():
             return
-        for teacher in teachers:
-            self.train(teacher)
+        self.train(teacher)
         labelled = {text.text for domain in self.domains if domain.source == "labelled" for text in domain.texts}
         texts = [text for text in dict.fromkeys(self.reviews[pool]) if len(text) in _SCORED_CHARACTERS]
         Random(0).shuffle(texts)
         texts = [text for text in texts[: 2 * count] if not (text in labelled or is_validation(text))]
         alike = [domain for domain in self.domains if domain.name in stages.NAMES_FROM[pool]]
-        models = [Predictor.load(self.work_dir / teacher.name) for teacher in teachers]
-        write_scores(models, [text for text in texts if text not in self.held_out][:count], names_to_score(alike), file)
+        texts = [text for text in texts if text not in self.held_out][:count]
+        write_scores(load_teacher(self.work_dir / teacher.name), texts, names_to_score(alike), file)
 
     def record(self, student: Sequence[Stage]) -> dict[str, Any]:
         """What is kept with the model, and what its card is written from."""
@@ -126,13 +125,11 @@ def main() -> None:
     args = parser.parse_args()
     held_out, reviews = HeldOut.collect(args.data_dir), pools(args.data_dir)
     build = Build(gather(args.data_dir, reviews, held_out), reviews, held_out, args.work_dir)
-    *first_stages, last_stage = stages.STUDENT_STAGES
-    for stage in first_stages:
-        build.train(stage)
     for pool, count in stages.SCORED_REVIEWS.items():
-        build.score(pool, count, [stages.TEACHER_STAGE, first_stages[-1]])
-    build.train(last_stage)
-    store(args.work_dir / last_stage.name, build.record(stages.STUDENT_STAGES), args.output_dir)
+        build.score(pool, count, stages.TEACHER_STAGE)
+    for stage in stages.STUDENT_STAGES:
+        build.train(stage)
+    store(args.work_dir / stage.name, build.record(stages.STUDENT_STAGES), args.output_dir)
     if args.output_dir == STARTER:
         COMMON_ASPECTS.write_text("\n".join(common_aspects(build.domains)) + "\n", encoding="utf-8")
 

@@ -12,10 +12,10 @@ from modeling_heat.training.lessons import Lesson, Question
 from . import augmentation, questions
 from .domains import OVERALL, Domain
 from .held_out import HeldOut
-from .own_data import survey_lines
+from .own_data import foreign_aspects, survey_lines
 
 GROUP_CHARACTERS = 900  # a group's texts share the names that they are asked, which the encoder must read too
-_ASKED_ASPECTS = 18
+_ASKED_ASPECTS, _FOREIGN_ASPECTS = 18, 3
 _HINTED = 0.15
 _OVERALL_NAMES = ["overall", "overall experience", "general impression", "overall satisfaction", "miscellaneous"]
 _CALL_PASSING_MENTIONS_NEUTRAL = {("mams", "restaurant"), ("labelled", "restaurants")}
@@ -45,6 +45,7 @@ class Drawer:
     def __init__(self, domain: Domain, held_out: HeldOut, surveys: Surveys) -> None:
         self.domain, self.held_out, self.surveys = domain, held_out, surveys
         self.source, self.size = domain.source, len(domain.texts)
+        self.foreign = foreign_aspects().get(domain.name, [])
         self.terms, self.phrases = domain.terms(), domain.phrases()
         self.by_label = {
             label: [text for text in domain.texts if [remark.label for remark in text.remarks] == [label]]
@@ -59,7 +60,11 @@ class Drawer:
         keys = sorted(self.domain.aspects, key=lambda key: (key not in present, random.random()))
         keys = keys[: max(_ASKED_ASPECTS, len(present) + 4)]
         names = {key: self.aspect(key, random) for key in (*keys, OVERALL)}
-        return [Lesson(text, self._questions(text, texts, names, random)) for text in texts]
+        foreign = random.sample(self.foreign, min(_FOREIGN_ASPECTS, len(self.foreign)))
+        lessons = [Lesson(text, self._questions(text, texts, names, random)) for text in texts]
+        for text, asked in lessons:
+            asked += [Question(Aspect(name)) for name in foreign if name not in text.text.lower()]
+        return lessons
 
     def _questions(
         self, text: MarkedText, group: list[MarkedText], names: dict[str, Aspect], random: Random
@@ -132,7 +137,7 @@ class Drawer:
             return augmentation.listed(sides, random)
         if chance < 0.16:
             return self._short_answer(random)
-        count = random.choice((1, 1, 1, 1, 1, 2, 2, 3) if self.source == "written" else (1, 1, 1, 1, 1, 2))
+        count = random.choice((1, 1, 1, 1, 1, 2, 2, 3) if self.source == "written" else (1, 1, 1, 1, 2, 2))
         return augmentation.join([line() for _ in range(count)], random)
 
     def _short_answer(self, random: Random) -> MarkedText:
@@ -143,7 +148,8 @@ class Drawer:
             return nothing._replace(heading=random.choice((question, "")))
         terms = [augmentation.bare(*self._term(random), sign, random) for _ in range(random.choice((1, 1, 1, 2)))]
         pieces = terms if len(terms) == 1 else [terms[0], random.choice((", ", " and ")), terms[1]]
-        return augmentation.concatenated(*pieces)._replace(heading=question)  # type: ignore[arg-type]
+        heading = "" if sign == "~" and random.random() < 0.5 else question  # a bare term alone says nothing either
+        return augmentation.concatenated(*pieces)._replace(heading=heading)  # type: ignore[arg-type]
 
 
 class Mixture:

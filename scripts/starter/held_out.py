@@ -79,4 +79,4 @@ class HeldOut:
         if text_key(text) in self.whole or any(text_key(part) in self.parts for part in sentences(text)):
             return True
         words = _words(text)
-        return any(len(words & case) >= NEAR_COPY * len(words | case) for case in self.cases)
+        return any(len(words & case) >= NEAR_COPY * len(words | case) for case in self.cases if case)

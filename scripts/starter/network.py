@@ -23,19 +23,23 @@ ASPECTS = "food drinks service price ambience location battery display keyboard 
 _EMOJI_BLOCKS = (range(0x1F600, 0x1F650), range(0x1F910, 0x1F930), range(0x1F44A, 0x1F451), range(0x1F493, 0x1F4AA))
 _OTHER_EMOJI = "⭐🌟🔥✨✔⚠☺🥳🥺🥲🥱🤑🍕🍔☕🍷📦🚚🔋📱💰💸⏰🗑"
 _SKIN_TONES = "[\U0001f3fb-\U0001f3ff]"
+_LINE_BREAKS = r"[\x0b\x0c\x1c-\x1f\u0085]"  # that BERT would delete, and so join two words
 _BETWEEN_GLUED_WORDS = r"(?<=[a-z]{2})(?=[A-Z][a-z '])"  # where `inference.spans.GLUED` starts
-_STRETCHED = "|".join(f"(?<={letter * 2}){letter}+" for letter in string.ascii_lowercase)
+_STRETCHED = "|".join(f"(?<={letter}){letter}{{2,}}" for letter in string.ascii_lowercase)
 
 
 def _review_tokenizer(original: Any) -> TokenizersBackend:
-    """The same word pieces, with emoji in the unused places. It reads "soooo" as "soo", and splits "coldStaff"."""
+    """The same word pieces, with emoji in the unused places. It reads "soooo" as "so", and splits "coldStaff"."""
     content = json.loads(original.backend_tokenizer.to_str())
     vocabulary = content["model"]["vocab"]
     emoji = {*"".join(EMOJI.values()), *_OTHER_EMOJI, *(chr(code) for block in _EMOJI_BLOCKS for code in block)}
     for number, character in enumerate(sorted(emoji - set(vocabulary)), 100):
         vocabulary[character] = vocabulary.pop(f"[unused{number}]")
     backend = Tokenizer.from_str(json.dumps(content))
-    before = normalizers.Replace(Regex(_SKIN_TONES), ""), normalizers.Replace(Regex(_BETWEEN_GLUED_WORDS), " ")
+    before = (
+        normalizers.Replace(Regex(_SKIN_TONES), ""),
+        normalizers.Replace(Regex(f"{_LINE_BREAKS}|{_BETWEEN_GLUED_WORDS}"), " "),
+    )
     backend.normalizer = normalizers.Sequence([*before, backend.normalizer, normalizers.Replace(Regex(_STRETCHED), "")])
     symbols = pre_tokenizers.Split(Regex(r"\p{So}"), "isolated")
     backend.pre_tokenizer = pre_tokenizers.Sequence([backend.pre_tokenizer, symbols])

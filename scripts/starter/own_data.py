@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -109,3 +110,10 @@ def labelled(pools: Mapping[str, list[str]]) -> Iterator[Domain]:
 
 def survey_lines(name: str) -> list[str]:
     return (FOLDER / "surveys" / f"{name}.txt").read_text(encoding="utf-8").splitlines()
+
+
+@cache
+def foreign_aspects() -> dict[str, list[str]]:
+    """For each kind of product, those of the starter's default aspects that it does not have."""
+    groups = (line.split(": ") for line in (FOLDER / "foreign_aspects.txt").read_text(encoding="utf-8").splitlines())
+    return {product: names.split(", ") for names, products in groups for product in products.split()}

@@ -10,13 +10,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import torch
 
-from modeling_heat import Predictor
+from modeling_heat import load
 from modeling_heat.inference.backend import KINDS, Outputs
 from modeling_heat.inference.batching import Batch
 from modeling_heat.inference.names import Aspect
-from modeling_heat.inference.predictor import Call
+from modeling_heat.inference.predictor import BasePredictor, Call
 from modeling_heat.inference.questions import Asked
-from modeling_heat.inference.results import FullReading
 from modeling_heat.inference.verdicts import Chunk
 from modeling_heat.training.run import has_fast_bf16
 
@@ -24,7 +23,7 @@ from .real_text import text_hash
 
 LEVELS = 50  # probabilities are stored as whole numbers up to this
 _LOWEST_MENTION = 0.04  # a lower score is not stored, and counts as 0
-_CHUNK = 500
+_CHUNK = 1000
 
 
 class _RecordingCall(Call):
@@ -41,25 +40,27 @@ class _RecordingCall(Call):
             yield batch, outputs, mention
 
 
-def _read(model: Predictor, texts: Sequence[str], names: list[str]) -> tuple[_RecordingCall, list[FullReading]]:
-    call = _RecordingCall(model, _LOWEST_MENTION, None, with_statements=True)
+def load_teacher(folder: Path) -> BasePredictor:
+    """With its encoder's matrices in bf16 where that is fast, so that they are not converted for every batch."""
+    teacher = load(folder)
+    for module in teacher.model.tokens.encoder.modules():
+        if isinstance(module, torch.nn.Linear) and has_fast_bf16():
+            module.bfloat16()
+    return teacher.predictor
+
+
+def _rows(teacher: BasePredictor, texts: Sequence[str], names: list[str]) -> Iterator[dict[str, Any]]:
+    call = _RecordingCall(teacher, _LOWEST_MENTION, None, with_statements=True)
     asked = Asked([Aspect(name) for name in names], {}, only_mentioned=True)
-    with torch.autocast("cpu", torch.bfloat16, enabled=has_fast_bf16()):
-        return call, list(call.read([(text, asked) for text in texts]))
-
-
-def _rows(models: Sequence[Predictor], texts: Sequence[str], names: list[str]) -> Iterator[dict[str, Any]]:
-    """The models' mean scores, with the last model's spans. The models must divide a text into the same sentences."""
-    calls, readings = zip(*(_read(model, texts, names) for model in models), strict=True)
-    mentions, verdicts = np.mean([call.mentions for call in calls], 0), np.sum([call.verdicts for call in calls], 0)
-    verdicts /= verdicts.sum(-1, keepdims=True).clip(1e-6)
-    labels = models[0].settings.labels
-    for owner, (text, reading) in enumerate(zip(texts, readings[-1], strict=True)):
-        own = calls[0].owner == owner
+    with torch.autocast("cpu" if teacher.backend.on_cpu else "cuda", torch.bfloat16, enabled=has_fast_bf16()):
+        readings = list(call.read([(text, asked) for text in texts]))
+    mentions, verdicts, labels = call.mentions, call.verdicts, teacher.settings.labels
+    for owner, (text, reading) in enumerate(zip(texts, readings, strict=True)):
+        own = call.owner == owner
         sentence, name = np.nonzero(mentions[own] >= _LOWEST_MENTION)
         yield {
             "text": text_hash(text),
-            "sentences": calls[0].bounds[own].tolist(),
+            "sentences": call.bounds[own].tolist(),
             "sentence": sentence.tolist(),
             "name": name.tolist(),
             "mention": _levels(mentions[own][sentence, name]),
@@ -82,8 +83,8 @@ def _levels(probabilities: np.ndarray) -> list[int]:
     return np.rint(probabilities * LEVELS).astype(int).tolist()
 
 
-def write_scores(models: Sequence[Predictor], texts: Sequence[str], names: list[str], file: Path) -> None:
-    rows = [row for start in range(0, len(texts), _CHUNK) for row in _rows(models, texts[start:][:_CHUNK], names)]
+def write_scores(teacher: BasePredictor, texts: Sequence[str], names: list[str], file: Path) -> None:
+    rows = [row for start in range(0, len(texts), _CHUNK) for row in _rows(teacher, texts[start:][:_CHUNK], names)]
     table = pa.Table.from_pylist(rows).replace_schema_metadata({"names": json.dumps(names)})
     file.parent.mkdir(exist_ok=True)
     pq.write_table(table, unfinished := file.with_suffix(".part"), compression="zstd", compression_level=12)

@@ -52,6 +52,7 @@ STUDENT = TEACHER.updated(
 _SMALL_CORPORA = {"roast": 1.5, "cebab": 3, "pros-cons": 3, "mams": 2, "mams-terms": 2, "liu": 1, "tsa-md": 1}
 _TEACHER_SHARES = {"labelled": 50, "contrasts": 15, "written": 17, "named": 8, "dmaste": 4, "cebab": 2, "mams": 2}
 _LABELS = {"labelled": 44, "contrasts": 15, "written": 13, "named": 5, "dmaste": 14, **_SMALL_CORPORA}
+_WITH_SCORES = _LABELS | {"scored": 48, "labelled": 38, "contrasts": 27, "dmaste": 19, "pros-cons": 5, "named": 2}
 
 
 class Stage(NamedTuple):
@@ -69,12 +70,13 @@ def _stage(name: str, start: str | None, recipe: Recipe, shares: Mapping[str, fl
     return Stage(name, start, recipe.updated(training=training), shares)
 
 
+_MORE_ON_VERDICTS = STUDENT.updated(objective=_OBJECTIVE | {"aspect_loss_weight": 0.15})
 _STEADY = {"lr_scheduler_type": "constant_with_warmup"}
 TEACHER_STAGE = _stage("teacher", None, TEACHER, _TEACHER_SHARES, max_steps=1100, per_device_train_batch_size=2)
 STUDENT_STAGES = (
     _stage("student-1", None, STUDENT, _LABELS, max_steps=750, warmup_steps=50, **_STEADY),
     _stage("student-2", "student-1", STUDENT, _LABELS, max_steps=1300),
-    _stage("student-3", "student-2", STUDENT, {**_LABELS, "scored": 55}, max_steps=3000),
+    _stage("student-3", "student-2", _MORE_ON_VERDICTS, _WITH_SCORES, max_steps=2500),
 )
 
 SCORED_REVIEWS = {"goods": 8000, "apps": 7000, "restaurants": 1500, "lounges": 500, "banking": 800}

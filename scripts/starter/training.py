@@ -35,6 +35,7 @@ def run_stage(stage: Stage, sources: Sequence[Source], axes: np.ndarray | None, 
         model, tokenizer = new_model(recipe, sample, axes)
     else:
         model, tokenizer = (part.from_pretrained(work_dir / stage.start) for part in (HeatModel, HeatTokenizer))
+    model.config.update(recipe.objective)
     freeze_lower_layers(model, recipe.frozen_layers)
     model.tokens.packs = True
     for module in model.tokens.encoder.modules():

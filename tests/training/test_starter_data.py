@@ -166,14 +166,14 @@ def test_a_stopped_build_goes_on_and_gives_a_starter_with_its_int8_graph(domains
     making.train(student[0])
     assert seen[2:] == [seen[1]]
     making.train(student[1])
-    making.score("lounges", 6, [teacher, student[1]])
+    making.score("lounges", 6, teacher)
     making.train(student[2])
     build.store(tmp_path / "work" / student[2].name, making.record(student), tmp_path / "starter")
     assert "6 are real reviews that a teacher network scored" in read_record(tmp_path / "starter")["method"]
 
     exact = Predictor.load(tmp_path / "starter")
     assert len({*exact.tokenizer.encode("👍👎👎🏽", add_special_tokens=False).ids}) == 2
-    assert exact.tokenizer.encode("soooo coldStaff").ids == exact.tokenizer.encode("soo cold staff").ids
+    assert exact.tokenizer.encode("soooo coldStaff").ids == exact.tokenizer.encode("so cold staff").ids
     int8 = BasePredictor(exact.settings, exact.names, OnnxBackend(tmp_path / "starter/int8.onnx", 0))
     ours, theirs = (run(EXAMPLE, ["food"], mention_threshold=0)[0]["scores"] for run in (int8, exact))
     assert ours == approximately(theirs, 0.02)
