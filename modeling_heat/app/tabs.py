@@ -1,5 +1,6 @@
 """The page's tabs. Each function lays one out, says what it shows of the folder, and ties its buttons to actions."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import gradio as gr
@@ -35,6 +36,11 @@ def _menu(label: str, name: str, **options: Any) -> gr.Dropdown:
     return gr.Dropdown(**{"choices": [], "value": None, "interactive": True, **options}, label=label, elem_id=name)
 
 
+def _choices(names: Iterable[str]) -> list[tuple[str, str]]:
+    """Gradio translates a label that is the id of one of its own messages. The added blank prevents that."""
+    return [(f"{name} ", name) for name in names]
+
+
 def _field(label: str, name: str, **options: Any) -> gr.Textbox:
     return gr.Textbox(label=label, elem_id=name, max_lines=1, interactive=True, **options)
 
@@ -64,9 +70,9 @@ def files_tab(controls: Controls) -> None:
         return [
             {"visible": bool(work.exports)},
             {"value": part("first_rows", work.exports)},
-            {"choices": [export["name"] for export in work.exports], "value": None},
-            saved("text_column", choices=work.columns, value=work.options.get("text_column", [])),
-            *(saved(option, choices=[("(none)", ""), *work.columns]) for option in columns),
+            {"choices": _choices(export["name"] for export in work.exports), "value": None},
+            saved("text_column", choices=_choices(work.columns), value=work.options.get("text_column", [])),
+            *(saved(option, choices=[("(none)", ""), *_choices(work.columns)]) for option in columns),
             saved("date_format"),
             saved("since"),
         ]
@@ -105,7 +111,7 @@ def aspects_tab(controls: Controls) -> None:
     def _(work: Work, is_idle: bool) -> Updates:
         saved, overview = aspects.saved_aspects(folder), read_json(folder.overview)
         listed = part("aspect_table", saved, overview["mentions"] if overview else {})
-        return [{"value": listed}, *({"choices": list(saved), "value": None} for _ in (chosen, kept))]
+        return [{"value": listed}, *({"choices": _choices(saved), "value": None} for _ in (chosen, kept))]
 
     def fields(aspect: str | None) -> tuple[str, str]:
         return aspect or "", ", ".join(aspects.saved_aspects(folder).get(aspect or "", ()))

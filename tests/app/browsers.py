@@ -70,7 +70,7 @@ class User:
         return self.run("return [...document.querySelectorAll(arguments[0])].map(it => it.innerText).join()", selector)
 
     def value(self, field):
-        return self.run("return document.querySelector(arguments[0])?.value", f"{field} input")
+        return self.run("return document.querySelector(arguments[0])?.value.trim()", f"{field} input")
 
     def sees(self, selector, words):
         self.until(

@@ -66,13 +66,16 @@ def test_from_exports_to_a_summary_with_all_text_as_text(tmp_path, folder, start
     user.analyse()
 
     assert folder.read().options["group_by"] == MARKUP
-    assert "31 reviews" in user.download("Summary") and REMARKS[0] in user.download("Report")
+    for title in ("Summary", "Report"):
+        page = user.download(title)
+        assert page == (folder.results / f"{title.lower()}.html").read_text() and REMARKS[0] in page
     for title in ("Results", "Themes"):
         downloaded = list(csv.DictReader(user.download(title).splitlines()))
         assert downloaded and downloaded == read_csv(folder.results / f"{title.lower()}.csv")
     with user.in_report():
         user.press("#summary [data-theme] a")
-        user.sees("#shown", " of 31")
+        largest = next(theme for theme in themes.listed_themes(folder) if theme.kind == "problem")
+        user.sees("#shown", f"{largest.reviews} reviews")
         assert not user.run("return document.querySelector('img')")
 
     user.tab("Aspects")
@@ -80,6 +83,9 @@ def test_from_exports_to_a_summary_with_all_text_as_text(tmp_path, folder, start
     user.sees("#notice", f"Added “{MARKUP}”")
     user.sees("#aspects td", MARKUP)
     user.choose("#aspect", "<img")
+    user.type("#new-name", "common.clear" + Keys.ENTER)  # the id of one of Gradio's messages
+    user.sees("#aspects td", "common.clear")
+    user.choose("#aspect", "common.clear")
     user.tab("Themes")
     user.choose("#theme", themes.listed_themes(folder)[0].title)
     eventually(lambda: user.value("#theme-title"))
