@@ -10,12 +10,16 @@ from ..inference.results import FullReading, Statement
 COMMON_ASPECTS = Path(__file__).with_name("common_aspects.txt")  # for what reviews imply, as "it broke" does durability
 _OWN_TERMS = 120
 _NAME = re.compile(r"[^\W\d_][\w&-]+(?: [\w&-]+){0,2}")
-_PRODUCT_SHARE = 0.25  # of a term's statements. If so many are general, it names the product or its brand.
+_WORD = re.compile(r"[^\W_]+")
+_PRODUCT = (
+    0.4  # how often a word's statements must be general for it to name the product, beside the file's usual share
+)
+_AFTER_THE = 0.1
 
 
 def spelling_key(words: str) -> str:
     """What a name's spellings share: "Leg rooms" and "legroom" are both "legroom"."""
-    return "".join(re.sub(r"(?<=[^s])s$", "", word) for word in re.findall(r"[^\W_]+", words.casefold()))
+    return "".join(re.sub(r"(?<=[^s])s$", "", word) for word in _WORD.findall(words.casefold()))
 
 
 def terms_of(statement: Statement, reading: FullReading) -> list[str]:
@@ -26,18 +30,35 @@ def terms_of(statement: Statement, reading: FullReading) -> list[str]:
     return list(dict.fromkeys(name for name in names if len(name) <= 30 and _NAME.fullmatch(name)))
 
 
+def common_aspects() -> list[str]:
+    return COMMON_ASPECTS.read_text(encoding="utf-8").splitlines()
+
+
+def _product_words(statements: Sequence[Statement]) -> set[str]:
+    """The words that general statements use freely, as "Great tent" does. They name the product, not a part of it."""
+    everywhere, in_general = Counter[str](), Counter[str]()
+    for statement in statements:
+        words = set(map(spelling_key, _WORD.findall(statement["text"])))
+        everywhere.update(words)
+        in_general.update(words if statement["general"] else ())
+    usual = sum(statement["general"] for statement in statements) / len(statements)
+    return {word for word, times in in_general.items() if times >= max(2, _PRODUCT * usual * everywhere[word])}
+
+
 def candidate_names(readings: Sequence[FullReading], least: int) -> list[str]:
     """The terms of at least `least` statements, each in its usual spelling, and the common aspects."""
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
-    in_general = Counter[str]()
     for reading in readings:
-        for statement in reading.statements:
-            for term in terms_of(statement, reading):
-                spellings[spelling_key(term)][term] += 1
-                in_general[spelling_key(term)] += statement["general"]
-    products = {key for key, times in in_general.items() if times >= max(2, _PRODUCT_SHARE * spellings[key].total())}
-    commonest = sorted(spellings, key=lambda key: -spellings[key].total())[:_OWN_TERMS]
-    names = {key: spellings[key].most_common(1)[0][0] for key in commonest if spellings[key].total() >= least}
-    for name in COMMON_ASPECTS.read_text(encoding="utf-8").splitlines():
-        names.setdefault(spelling_key(name), name)
+        for term in (term for statement in reading.statements for term in terms_of(statement, reading)):
+            spellings[spelling_key(term)][term] += 1
+    statements = [statement for reading in readings for statement in reading.statements]
+    everything = " ".join(statement["text"] for statement in statements).casefold()
+    names = {spelling_key(name): name for name in reversed(common_aspects())}  # "price" replaces "prices"
+    for key in sorted(spellings, key=lambda key: -spellings[key].total())[:_OWN_TERMS]:
+        name, uses = spellings[key].most_common(1)[0]
+        # The tagger also marks verbs, as in "works well". A noun comes after "the" now and then.
+        is_noun = len(re.findall(rf"\bthe {re.escape(name)}\b", everything)) >= _AFTER_THE * uses
+        if is_noun and spellings[key].total() >= least:
+            names.setdefault(key, name)
+    products = _product_words(statements)
     return [name for name in names.values() if spelling_key(name.split()[-1]) not in products]

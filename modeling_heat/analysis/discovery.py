@@ -12,7 +12,7 @@ from ..inference.names import Aspect
 from ..inference.predictor import BasePredictor
 from ..inference.questions import MAX_ASPECTS
 from ..inference.remembering import remembering
-from .candidates import candidate_names, spelling_key, terms_of
+from .candidates import candidate_names, common_aspects, spelling_key, terms_of
 from .grouping import groups
 from .sampling import Reservoir
 from .texts import checked_reviews
@@ -22,9 +22,12 @@ SAMPLE_REVIEWS, SAMPLE_CHARACTERS, REVIEW_CHARACTERS = 2500, 400_000, 3000
 HINTS, EXAMPLES = 3, 3
 _LEAST_SHARE = 0.01  # of the reviews: the statements that an aspect must add to those already found
 _FITS = 0.5  # the mean mention score from which a name fits a theme
+_FITS_UNSPELLED = 0.65  # or a name that no statement of the file uses as its term
 _SPELLED = 0.7  # how much better it fits if all of the theme's statements use it as their term
+_COMMON = 1.2  # and if it is one of the common aspects, which people know at once
 _SAME = 0.55  # the overlap of their statements from which two names are one aspect
 _NEW = 0.45  # the share of a name's statements that no chosen aspect may cover yet
+_ABOUT_A_HINT = "I do not like the {}."
 
 
 class Discovered(TypedDict):
@@ -76,10 +79,12 @@ class _Survey:
         self.vectors = unit(vectors - origin_of(vectors))
         keys = np.array([spelling_key(name) for name in self.names])
         spelled = np.array([np.isin(keys, list(map(spelling_key, terms))) for terms in self.terms])
+        least_fit = np.where(spelled.any(0), _FITS, _FITS_UNSPELLED)
         self.fit = np.zeros_like(self.scores)  # of each name to the theme of each statement
         for members in groups(self.vectors):
             score = self.scores[members].mean(0)
-            self.fit[members] = (score >= _FITS) * score * (1 + _SPELLED * spelled[members].mean(0) ** 0.5)
+            self.fit[members] = (score >= least_fit) * score * (1 + _SPELLED * spelled[members].mean(0) ** 0.5)
+        self.fit[:, np.isin(self.names, common_aspects())] *= _COMMON
 
     def _ask(self, aspects: list[Aspect]) -> tuple[np.ndarray, np.ndarray]:
         """The mention scores of each statement's sentence, and each aspect's share of the reviews."""
@@ -118,7 +123,9 @@ class _Survey:
             if inside[key] >= 2 and not any(key in other or other in key for other in known):
                 hints.append(hint)
                 known.append(key)
-        return tuple(hints[:HINTS])
+        # A hint must belong to the aspect by its meaning, and not only by the company that it keeps in these reviews.
+        results = self.reader([_ABOUT_A_HINT.format(hint) for hint in hints], [self.names[name]])
+        return tuple(hint for hint, (result,) in zip(hints, results, strict=True) if result["label"])[:HINTS]
 
     def described(self, chosen: list[int]) -> list[Discovered]:
         """Each aspect's share and examples, asked as the analyst will ask it."""

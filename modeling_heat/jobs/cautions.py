@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..analysis.review import Review
-from ..hub.record import licence_notice
+from ..hub.record import licence_notice, read_record, restricted_corpora
 from ..tables.cells import counted
 from ..tables.language import foreign_share
 from ..tables.repair import Repaired
@@ -25,7 +25,8 @@ def model_warnings(predictor: Any, texts: Sequence[str]) -> list[str]:
         )
     if not settings.detects_mentions:
         warnings.append("This model does not detect mentions, so every review has a label for every aspect.")
-    if licence := licence_notice(predictor.folder):
+    # A mere caveat, such as the starter's, is left to the model's card: a manager's summary is not the place for it.
+    if restricted_corpora(read_record(predictor.folder)) and (licence := licence_notice(predictor.folder)):
         warnings.append(licence)
     return warnings
 

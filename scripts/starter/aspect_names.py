@@ -10,13 +10,17 @@ _FREE_NAMES = 260
 
 
 def common_aspects(domains: Sequence[Domain]) -> list[str]:
-    """The names that `discover` may propose beside a file's own words: the first name of an aspect in several domains."""
-    own = [domain for domain in domains if domain.source in ("written", "contrasts", "labelled")]
-    firsts = Counter[str]()
-    for domain in own:
-        for names in domain.aspects.values():
-            firsts[names[0].lower()] += _COMMON_IN_DOMAINS if domain.source == "labelled" else 1
-    return sorted(name for name, count in firsts.items() if count >= _COMMON_IN_DOMAINS and is_name(name))
+    """The names that `discover` may propose beside a file's own words.
+
+    Each is the first name of an aspect in several domains, and is not mostly used as a further name for another.
+    """
+    firsts, others = Counter[str](), Counter[str]()
+    for domain in (domain for domain in domains if domain.source in ("written", "contrasts", "labelled")):
+        for first, *further in domain.aspects.values():
+            firsts[first.lower()] += _COMMON_IN_DOMAINS if domain.source == "labelled" else 1
+            others.update(name.lower() for name in further)
+    least = {name: max(_COMMON_IN_DOMAINS, others[name] / 5) for name in firsts}
+    return sorted(name for name, count in firsts.items() if count >= least[name] and is_name(name))
 
 
 def names_to_score(domains: Sequence[Domain]) -> list[str]:

@@ -63,13 +63,14 @@ def test_little_to_find_gives_a_short_list(predictor):
 
 
 def test_the_product_and_its_brand_are_told_from_its_parts():
-    def reading(term, general):
-        statement = {"start": 0, "end": 20, "general": general}
-        return FullReading([], [{"term": {"text": term, "start": 4}}], [statement], None)
+    def reading(text, term, general=False):
+        statement = {"text": text, "start": 0, "end": len(text), "general": general}
+        return FullReading([], [{"term": {"text": term, "start": text.index(term)}}], [statement], None)
 
-    said = [("tent", True), ("tent", False), ("Nordkap", True), ("guy lines", False), ("Guy line", False)] * 2
-    names = candidate_names([reading(*one) for one in [*said, ("peg", False)]], least=2)
-    assert {"guy lines", "durability"} <= set(names) and not {"tent", "nordkap", "guy line", "peg"} & set(names)
+    said = [("Love the tent", "tent", True), ("the tent leaks", "tent"), ("Well done, the Nordkap", "Nordkap", True)]
+    said += [("the guy lines fray", "guy lines"), ("Guy line snapped", "Guy line"), ("It pitches well", "pitches")]
+    names = set(candidate_names([reading(*one) for one in [*said, *said, ("the peg bent", "peg")]], least=2))
+    assert {"guy lines", "durability"} <= names and not {"tent", "nordkap", "guy line", "pitches", "peg"} & names
 
 
 def test_of_a_large_input_a_bounded_sample_is_read(predictor, monkeypatch):
