@@ -3,6 +3,7 @@
 Gradio reads Markdown, toasts and a field's `info` as markup, so users' text never goes into those.
 """
 
+import time
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from ..tables.cells import counted
 TEMPLATES = Path(__file__).with_name("templates")
 _ENVIRONMENT = Environment(loader=FileSystemLoader(TEMPLATES), autoescape=True, undefined=StrictUndefined)
 _ENVIRONMENT.filters["counted"] = counted
+_ENVIRONMENT.globals["now"] = time.time_ns
 
 
 def part(name: str, *values: Any) -> str:

@@ -27,12 +27,13 @@ from .results import processor, record
 
 RECORDED_ROWS = 50_000
 _PATIENCE = 120_000  # milliseconds
-# A button that changes nothing, as no file is chosen. Its answer is a message, which is marked as old first.
+# A button that changes nothing, as no file is chosen. Its answer is a new message.
 _PRESS_AGAIN = """async () => {
   const start = performance.now();
-  document.querySelector("#notice p")?.replaceChildren();
+  const message = () => document.querySelector("#notice").innerHTML;
+  const old = message();
   document.querySelector("#remove").click();
-  while (!document.querySelector("#notice").textContent) await new Promise((resolve) => setTimeout(resolve, 5));
+  while (message() === old) await new Promise((resolve) => setTimeout(resolve, 5));
   return performance.now() - start;
 }"""
 
