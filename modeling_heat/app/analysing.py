@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import replace
 from datetime import date
+from typing import Any
 
 from ..errors import HeatError
 from ..jobs.discovering import NothingDiscovered
@@ -58,7 +59,7 @@ def _request(folder: WorkFolder, work: Work) -> Request:
         raise HeatError("Add a file of reviews first.")
     if not work.options["text_column"]:
         raise HeatError(f"Choose the column of {work.exports[0]['name']} that holds the reviews.")
-    options = work.options | {"id_column": work.options["id_column"] or "none"}
+    options: dict[str, Any] = work.options | {"id_column": work.options["id_column"] or "none"}
     if not options["date_column"]:
         options["date_format"] = None
     return Request(

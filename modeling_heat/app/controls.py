@@ -69,5 +69,5 @@ class Controls:
             now = [update for view in self._views for update in view(work, is_idle)]
         except (HeatError, OSError) as error:  # such as a file that was edited by hand
             return [shown, part("notice", explained(error), True), *[gr.skip()] * len(self._components)]
-        pairs = zip(now, shown or [None] * len(now), strict=True)
+        pairs = zip(now, shown or [{}] * len(now), strict=True)
         return [now, gr.skip(), *(gr.skip() if new == old else gr.update(**new) for new, old in pairs)]

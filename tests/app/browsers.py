@@ -126,6 +126,8 @@ class User:
         self.driver.switch_to.frame(self.driver.find_element("id", "report"))
         try:
             self.until(lambda: self.run("return document.body?.dataset.ready"), lambda: "the report did not load")
+            # WebKit lets a script move the focus in a sandboxed frame only once the user has touched the frame.
+            self.driver.find_element("tag name", "h1").click()
             yield
         finally:
             self.driver.switch_to.default_content()

@@ -1,6 +1,7 @@
 """The whole job in two browser engines, against the real command."""
 
 import csv
+import json
 import shutil
 import signal
 from contextlib import ExitStack
@@ -13,6 +14,7 @@ from selenium.webdriver import Keys
 from modeling_heat.app import aspects, exports, themes
 from modeling_heat.app.corrections import Correction, CorrectionChange, apply_change, saved_corrections
 from modeling_heat.app.folder import read_json
+from modeling_heat.app.proposals import split_corrections
 from scripts.benchmarks.app import running_app
 
 from ..support import read_csv, write_csv
@@ -214,7 +216,11 @@ def test_corrections_survive_a_kill_and_teach_a_model_that_is_rejected_or_kept(t
     assert user.text("#teaching [aria-label^=Before] td").split(",")[1:] == [
         f"{proposal[when]} of {proposal['verdicts']}" for when in ("before", "after")
     ]
-    assert proposal["before"] < proposal["verdicts"]
+    _, held_out = split_corrections(analysed)
+    judged = {(row["review"], row["aspect"], row["label"]) for row in read_csv(analysed.results / "results.csv")}
+    assert proposal["before"] == sum((row.text, row.aspect, row.label) in judged for row in held_out)
+    taught = (analysed.models / "taught.jsonl").read_text().splitlines()
+    assert {json.loads(line)["text"] for line in taught}.isdisjoint(row.text for row in held_out)
 
     proposed = shutil.copytree(analysed.path, tmp_path / "proposed")
     user.press("#reject")
