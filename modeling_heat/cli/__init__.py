@@ -19,6 +19,7 @@ _COMMANDS = {
     "themes": "List the problems, requests and praise that several reviews share.",
     "discover": "Find the aspects that a file's reviews speak of.",
     "analyze": "Judge a spreadsheet of reviews, and report what customers say.",
+    "app": "Do the whole job in a browser: add exports, read the report, correct it.",
     "serve": "Answer over HTTP, with a page on which to try a review.",
     "train": "Train on a corpus, or adapt a model to your own labels.",
     "evaluate": "Score a model on a corpus or on a labelled file.",
