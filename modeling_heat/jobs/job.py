@@ -72,7 +72,6 @@ class Job:
         asked = read_aspects_file(request.aspects_file) if request.aspects_file is not None else request.aspects
         self.asked = None if asked is None else named_aspects(asked)
         self.discovered: list[Any] = []
-        self.notices: list[str] = []  # what was understood of the input
         self.judged_rows = 0  # by this run; the others were kept from an earlier one
         self.source = Source(request, favour)
         self._tell(f"Reading {self.source.table.name}", self.source.understood())
@@ -153,7 +152,6 @@ class Job:
         ]
 
     def _tell(self, title: str, lines: list[str]) -> None:
-        self.notices += lines
         if self.processes.is_first:
             tell(title, lines)
 

@@ -1,6 +1,7 @@
 """The user's files of reviews as one table: its texts, and each row's id, group, date and rating."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
 from ..errors import HeatError
@@ -28,7 +29,7 @@ class Source:
 
     Attributes:
         table: The rows of all files, without repeated reviews, which `repeats` counts.
-        files: The name, the digest and the number of rows of each file, in the order of the rows.
+        files: The name and the number of rows of each file, in the order of the rows.
         file_column: With several files, the column that says which one a row is from.
     """
 
@@ -58,6 +59,9 @@ class Source:
             self._days = Days(table, self.date_column, given.date_format, given.relative_to)
         if (column := self.rating_column) is not None:
             self._ratings = RatingReader(table.cells(column), table.where(column), given.rating_order, favour)
+            if len(parts) > 1:
+                for name, rows in groupby(table.rows(), lambda row: row[1][-1]):
+                    self._ratings.check_file(name, [cells[column] for _, cells in rows])
         self.rating_unit = self._ratings.unit if self._ratings else "stars"
         readers = [reader for reader in (self._days, self._ratings) if reader]
         self.warnings = [*table.warnings, *(warning for reader in readers for warning in reader.warnings)]

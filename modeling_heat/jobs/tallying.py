@@ -5,6 +5,7 @@ from typing import Any
 
 from ..analysis.summary import Columns, Tally
 from ..analysis.theme_index import ThemeIndex
+from ..tables.language import language_code
 from .cautions import Fit, model_warnings
 from .judging import Judge
 from .models import Models
@@ -48,7 +49,8 @@ def tally_of(
     summary.text_column = ", ".join(source.text_names)
     summary.title_rows, summary.blank_rows = source.table.title_rows, source.blank_rows
     summary.warnings += source.warnings + model_warnings(models.main, tally.texts)
-    if settings.language and settings.language != (language := models.reader.settings.language):
+    language = models.reader.settings.language or ""
+    if settings.language and language_code(settings.language) != language_code(language):
         summary.warnings.append(
             f"This model reads no statements, so the starter read them. Themes in other languages than its own "
             f"({language}) are not reliable."

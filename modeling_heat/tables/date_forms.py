@@ -7,7 +7,8 @@ from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 from typing import Any
 
-DAY_AND_MONTH = re.compile(r"(?<!\d)(?<!\d[/.:-])(\d{1,2})[/.-] ?(\d{1,2})[/.-] ?(\d{4}|\d{2})(?!\d)")  # either order
+_DAY_AND_MONTH = re.compile(r"(?<!\d)(?<!\d[/.:-])(\d{1,2})[/.-] ?(\d{1,2})[/.-] ?(\d{4}|\d{2})(?!\d)")
+_FULL_YEAR = re.compile(r"(?<!\d)(?<!:\d\d[.,])(19|20)\d\d(?!\d)")  # and not a fraction of a second
 _YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?)")
 _SPACED_NUMBERS = re.compile(r"\d\d?\W+\d\d?\W+\d{2,4}")
 _NUMBER = re.compile(r"\d+([.,]\d+)?")
@@ -20,18 +21,24 @@ _MAX_CHARACTERS = 100
 _ANY_DAY = date(2000, 1, 1)
 
 
+def day_and_month(text: str) -> re.Match[str] | None:
+    """A day and a month in either order, and then a year. Beside a full year, "15. 10.30" and the like are not that."""
+    matches = _DAY_AND_MONTH.finditer(text)
+    return next((match for match in matches if len(match[3]) == 4 or not _FULL_YEAR.search(text)), None)
+
+
 @lru_cache(maxsize=20_000)
 def by_format(text: str, date_format: str) -> date | None:
     """The format need not describe a weekday or a time beside the date."""
-    bare = DAY_AND_MONTH.search(text)
-    for part in (text, bare[0] if bare else text.partition(" ")[0]):
+    bare = day_and_month(text)
+    for part in (text, bare[0] if bare else text.partition(" ")[0], _without_time(text)):
         with suppress(ValueError, re.error):
             return datetime.strptime(part, date_format).date()
     return None
 
 
 def is_in_digits(text: str) -> bool:
-    return bool(_YEAR_FIRST.search(text) or _NUMBER.fullmatch(text) or DAY_AND_MONTH.search(text))
+    return bool(_YEAR_FIRST.search(text) or _NUMBER.fullmatch(text) or day_and_month(text))
 
 
 def from_digits(text: str, day_first: bool) -> date | None:
@@ -39,7 +46,7 @@ def from_digits(text: str, day_first: bool) -> date | None:
     with suppress(ValueError, OverflowError):
         if _NUMBER.fullmatch(text):  # 050124 is a day, a month and a year, and not a count of days
             return None if text.startswith("0") else _from_number(int(re.split("[.,]", text)[0]))
-        if match := DAY_AND_MONTH.search(text):
+        if match := day_and_month(text):
             first, second = int(match[1]), int(match[2])
             day, month = (first, second) if first > 12 or (day_first and second <= 12) else (second, first)
             return date(int(match[3]) if len(match[3]) == 4 else datetime.strptime(match[3], "%y").year, month, day)

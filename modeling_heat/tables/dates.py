@@ -8,7 +8,7 @@ from typing import Any
 
 from ..errors import HeatError
 from .cells import is_blank, preview
-from .date_forms import DAY_AND_MONTH, by_format, counted_back, from_digits, from_words, is_in_digits, language_of
+from .date_forms import by_format, counted_back, day_and_month, from_digits, from_words, is_in_digits, language_of
 
 _BLANK_SHARE = 0.2
 _SAMPLED_FORMS = 24  # different wordings, from which the language is told
@@ -84,7 +84,7 @@ class DateReader:
         """Set `day_first`, or refuse. Returns a cell that could be read in both orders, if there is one."""
         day_first = month_first = either = None
         for cell in cells:
-            if isinstance(cell, str) and (match := DAY_AND_MONTH.search(cell)):
+            if isinstance(cell, str) and (match := day_and_month(cell)):
                 first, second = int(match[1]), int(match[2])
                 if first > 12:
                     day_first = cell

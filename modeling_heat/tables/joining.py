@@ -1,6 +1,5 @@
 """Several tables as one: columns are matched by name, and a last column says which file each row is from."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
 
 from ..errors import HeatError
@@ -23,7 +22,6 @@ def joined(tables: Sequence[Table]) -> Table:
                 yield number, [*map(by_place.get, range(len(columns))), table.name]
 
     whole = Table(name, [*columns, unused_name("file", columns)], rows)
-    whole.digest = hashlib.sha256("".join(table.digest for table in tables).encode()).hexdigest()
     whole.title_rows = sum(table.title_rows for table in tables)
     for table, own in zip(tables, places, strict=True):
         whole.guesses += [f"{table.name}: {guess}" for guess in table.guesses]

@@ -88,6 +88,19 @@ class RatingReader:
         value = rating.value * self.top / (rating.top or self._bare_top)
         return value if self.bottom <= value <= self.top else None
 
+    def check_file(self, name: str, cells: Sequence[Any]) -> None:
+        """Warn if the ratings of one of several files would be read on another scale if it were alone."""
+        with suppress(HeatError):  # it has no scale of its own
+            own = RatingReader(cells, name)
+            pairs = ((own(text), self(text)) for text in _counted_texts(cells, name))
+            if not self._words and any(
+                alone and not math.isclose(alone / own.top, (together or 0) / self.top) for alone, together in pairs
+            ):
+                self.warnings.append(
+                    f"The ratings of {name} seem to go up to {own._bare_top:g}, but those of all files were read as "
+                    f"going up to {self._bare_top:g}. If the scales differ, write them out, as in 4/5 and 8/10."
+                )
+
     def _settle_scale(self, texts: Counter[str]) -> None:
         stated: Counter[float] = Counter()
         bare: Counter[float] = Counter()

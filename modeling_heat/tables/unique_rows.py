@@ -15,7 +15,6 @@ from .table import Row, Table
 
 class SourceFile(NamedTuple):
     name: str
-    digest: str
     rows: int  # without those that repeat an earlier one
 
 
@@ -40,7 +39,7 @@ class UniqueRows:
             copies = repeats.find(part.name, part.digest, identities)
             left_out |= {start + position for position in copies}
             start += len(identities)
-            self.files.append(SourceFile(part.name, part.digest, len(identities) - len(copies)))
+            self.files.append(SourceFile(part.name, len(identities) - len(copies)))
 
         def kept() -> Iterator[Row]:
             return (row for position, row in enumerate(whole.rows()) if position not in left_out)

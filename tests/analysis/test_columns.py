@@ -101,3 +101,18 @@ def test_the_spans_of_repaired_text_index_the_cell():
 
     check()
     assert Repaired("It wasn&#39;t good &amp; hot").text == "It wasn't good & hot"
+
+
+@pytest.mark.parametrize(
+    ("cell", "date_format"),
+    [
+        ("2024. 01. 15. 10:30:00", None),
+        ("2024. 01. 15. 10:30:00", "%Y. %m. %d."),
+        ("2024. 1. 15. 10.30", None),
+        ("2024-01-15 10.30.00", None),
+        ("10.30.00 15.01.2024", None),
+        ("15. 01. 24 10:30:00.2019", None),
+    ],
+)
+def test_the_time_is_not_taken_for_part_of_the_date(cell, date_format):
+    assert DateReader([cell], "", date_format)(cell) == date(2024, 1, 15)

@@ -1,6 +1,7 @@
 """Themes in `analyze` and `heat-absa themes`, and headers that say what the answers are."""
 
 import json
+import shutil
 
 import pandas
 import pytest
@@ -153,3 +154,11 @@ def test_a_file_and_a_frame_are_read_as_the_predictor_reads(header, heading, com
         analyze_frame(pandas.read_csv(source), header, aspects, predictor),
     ):
         assert list(rows[["aspect", "label", "score"]].dropna().itertuples(index=False)) == expected
+
+
+@pytest.mark.parametrize(("language", "warned"), [("en-GB", False), ("de", True)])
+def test_only_a_model_of_another_language_is_warned_about_themes(language, warned, model, tmp_path):
+    config = shutil.copytree(model, tmp_path / "model") / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"language": language}))
+    summary = analyze(reviews_file(tmp_path / "in.csv", CRASHES), tmp_path / "out.csv", model=config.parent)
+    assert ("Themes in other languages" in str(summary.warnings)) == warned

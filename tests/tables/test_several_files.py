@@ -93,3 +93,49 @@ def test_ids_and_groups_match_however_a_spreadsheet_spells_them(opened):
     second = [header, ["7.0", A, "Café"], [8, B, "CAFE\u0301"], [9, C, "Ｃａｆé."]]
     source = opened([header, ["007", A, "Café"]], second, group_by="branch")
     assert [source.details(cells)["group"] for cells in rows(source)] == ["Café"] * 3
+
+
+@pytest.mark.parametrize("products", [1, 5])
+def test_a_products_id_makes_no_two_rows_one_review(opened, products):
+    def month(name):
+        reviews = [[7 + n % products, f"{A} Visit {n} in {name}."] for n in range(40)]
+        return [["id", "review"], *reviews, [7, ""], [7, ""]]
+
+    assert opened(month("May"), month("June")).rows == 84
+    assert opened(month("May"), [["id", "review"], [7, C]]).rows == 43
+    assert opened([["id", "review"], [7, C]], month("May")).rows == 43
+
+
+def test_overlapping_files_with_a_products_id_are_compared_by_text_and_date(opened):
+    header, day = ["id", "date", "review"], "2026-01-31"
+    grids = [[header, [product, day, B], [product, day, text]] for product, text in [(7, A), (7, C), (8, D)]]
+    assert list(opened(*grids).texts()) == [B, A, C, B, D]
+
+
+@pytest.mark.parametrize("usual", ["", "No"])
+@pytest.mark.parametrize("comments", [1, 10])
+def test_survey_waves_with_few_comments_lose_no_row(opened, usual, comments):
+    def wave(text):
+        return [["id", "review"], *([n, usual if n < 40 - comments else f"{text} {n}"] for n in range(40))]
+
+    assert opened(wave(A), wave(C)).rows == 80
+
+
+def test_blank_reviews_count_once_only_if_texts_show_that_the_ids_are_the_same(opened):
+    first = [["id", "review"], [5, ""], [6, ""], [7, A]]
+    assert opened(first, [*first, [8, C]]).rows == 4
+    assert opened(first, [*first[:-1], [8, C]]).rows == 6
+
+
+def test_ratings_without_a_text_are_not_repeats(opened):
+    header, day = ["date", "stars", "review"], "2026-01-31"
+    assert opened([header, [day, 5, ""], [day, 2, A]], [header, [day, 1, ""], [day, 2, C]]).rows == 4
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "warned"),
+    [([1, 5], [2, 10], True), ([1, 5] * 30, [4, 9], True), ([1, 5], [2, 4], False), (["1/5", "5/5"], ["8/10"], False)],
+)
+def test_files_with_different_rating_scales_get_a_warning(opened, first, second, warned):
+    grids = [[["stars", "review"], *([stars, B] for stars in own)] for own in (first, second)]
+    assert ("seem to go up to" in str(opened(*grids, rating_column="stars").warnings)) == warned
