@@ -3,6 +3,8 @@
 import re
 import shlex
 
+import pytest
+
 from modeling_heat import load
 from scripts.benchmarks.publish import PAGES
 from scripts.benchmarks.tables import filled
@@ -35,15 +37,18 @@ def test_the_readmes_commands(command, tmp_path, monkeypatch):
     outputs = {
         arguments[0]: command(*arguments, *["--max_steps", 2] * (arguments[0] == "train")).out
         for arguments in commands("heat-absa")
-        if "--dataset" not in arguments
+        if "--dataset" not in arguments and arguments != ["app"]  # tests/app runs that one
     }
-    assert list(outputs) == ["predict", "extract", "analyze", "train", "export", "push"]
-    assert cells(outputs["predict"]) == approximately(cells(blocks("text")[0]), 0.03)
-    assert cells(outputs["extract"]) == approximately(cells(blocks("text")[1]), 0.03)
+    assert list(outputs) == ["analyze", "predict", "extract", "train", "export", "push"]
+    assert cells(outputs["predict"]) == approximately(cells(blocks("text")[1]), 0.03)
+    assert cells(outputs["extract"]) == approximately(cells(blocks("text")[2]), 0.03)
     assert len({row["id"] for row in read_csv(tmp_path / "results.csv")}) == len(
         read_csv(ROOT / "examples/reviews.csv")
     )
-    assert re.match(r"Fix \w+ first: the \d+ reviews", outputs["analyze"])
+    shown = [re.findall(r"Problem \d: “(.+?)”: (\d+) reviews", text) for text in (blocks("text")[0], outputs["analyze"])]
+    assert len(shown[0]) == 3
+    for (_, count), (_, found) in zip(*shown, strict=False):  # int8 can move a few statements, and so a title
+        assert int(found) == pytest.approx(int(count), abs=3)
     assert load("runs/clothes-int8").model.config.aspects == ["delivery", "fabric", "fit"]
 
 
@@ -61,7 +66,7 @@ def test_the_readmes_training_on_semeval(command, tmp_path, monkeypatch):
 def test_the_python_examples(capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec(blocks("python")[0], {})
-    assert capsys.readouterr().out == blocks("text")[2]
+    assert capsys.readouterr().out == blocks("text")[3]
     for example in blocks("python", "docs/python.md"):
         exec(example, {})
 

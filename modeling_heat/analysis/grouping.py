@@ -89,8 +89,10 @@ def groups(vectors: np.ndarray) -> Iterator[np.ndarray]:
 
 
 def _title(statements: list[Statement], cosines: np.ndarray) -> str:
-    """The statement that is closest to the theme's centre, of a length that reads well, and surely a statement."""
-    lengths = np.array([len(statement["text"]) for statement in statements])
+    """The statement closest to the theme's centre, preferring a whole sentence of a length that reads well."""
+    texts = [statement["text"] for statement in statements]
+    lengths = np.array(list(map(len, texts)))
     misfit = np.abs(np.log(lengths / lengths.clip(*_TITLE_CHARACTERS)))
+    wholeness = np.array([(not text[0].islower()) + (not text[-1].isalnum()) for text in texts])
     sureness = np.array([statement["score"] for statement in statements])
-    return statements[int(np.argmax(cosines - 0.25 * misfit + 0.3 * sureness))]["text"]
+    return texts[int(np.argmax(cosines - 0.25 * misfit + 0.04 * wholeness + 0.3 * sureness))]

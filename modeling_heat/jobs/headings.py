@@ -2,34 +2,34 @@
 
 from collections.abc import Sequence
 
+from ..inference.backend import KINDS
 from ..inference.predictor import BasePredictor
 from ..inference.questions import MAX_HEADING_CHARACTERS
 
 _BARE_NOUNS = ("Price", "Staff", "Design")  # answers that say nothing without their question
-_ENOUGH = 2
+_ENOUGH, _SURE = 2, 0.65
 
 
 def heading_for(header: str, model: BasePredictor) -> str:
     """The header as the model is to read it before each cell, or "" if it is neutral, as "review" is.
 
-    The model decides: a header leans if bare nouns make specific statements under it that they do not make alone.
+    The model decides: a header leans if, under it, bare nouns are surely problems, or requests, or praise.
     """
     if not model.settings.statement_size:
         return ""
     words = " ".join(header.replace("_", " ").split())
     # A survey's long header has its question at one end, and instructions at the other.
     parts = dict.fromkeys([words[:MAX_HEADING_CHARACTERS], words[-MAX_HEADING_CHARACTERS:]])
-    alone = _kinds(model, "")
     for part in parts:
-        if sum(bool(under - without) for under, without in zip(_kinds(model, part), alone, strict=True)) >= _ENOUGH:
+        if max(map(_sure_kinds(model, part).count, KINDS)) >= _ENOUGH:
             return part
     return ""
 
 
-def _kinds(model: BasePredictor, heading: str) -> list[set[str]]:
-    """The kinds of specific statement that each bare noun makes under a heading."""
+def _sure_kinds(model: BasePredictor, heading: str) -> list[str]:
+    """The kinds of the specific statements that the bare nouns surely make under a heading."""
     found = model.statements([{"text": noun, "heading": heading} for noun in _BARE_NOUNS])
-    return [{one["kind"] for one in statements if not one["general"]} for statements in found]
+    return [one["kind"] for statements in found for one in statements if not one["general"] and one["score"] >= _SURE]
 
 
 def describe_headings(headers: Sequence[str], headings: Sequence[str]) -> list[str]:

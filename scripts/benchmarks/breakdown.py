@@ -1,19 +1,21 @@
-"""Where the time goes, on one core with five aspects: python -m scripts.benchmarks.breakdown"""
+"""Where the time goes, on one core with five aspects: python -m scripts.benchmarks.breakdown [NAME ...]"""
 
 import json
 import os
+import sys
 import time
 from collections import Counter
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-from modeling_heat import Predictor, onnx_backend
-from modeling_heat import predictor as stages
+from modeling_heat import Predictor
+from modeling_heat.inference import onnx_backend
+from modeling_heat.inference import predictor as stages
 from modeling_heat.data.corpora import load_corpus
 
 from .results import WORK, record
-from .speed import FIVE
+from .speed import FIVE, folder_of
 
 
 def by_stage(predictor: Predictor, texts: list[str]) -> dict[str, float]:
@@ -56,8 +58,8 @@ def by_operator(model: Path | None, texts: list[str]) -> dict[str, float]:
 def main() -> None:
     os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     texts = [example["text"] for example in load_corpus("rest14").test]
-    for name, model in (("starter/int8", None), ("fast/onnx", WORK / "fast-onnx")):
-        predictor = Predictor.load(model)
+    for name in sys.argv[1:] or ("starter/int8", "fast/onnx"):
+        predictor = Predictor.load(model := folder_of(name))
         predictor(texts, FIVE)
         record("breakdown", name, {"stages": by_stage(predictor, texts), "operators": by_operator(model, texts)})
 

@@ -1,18 +1,13 @@
-"""Measure discovery on the transfer suite, and its cost: python -m scripts.benchmarks.discovery [names|cost ...]"""
+"""Measure discovery on the transfer suite: python -m scripts.benchmarks.discovery"""
 
-import argparse
-import csv
 from collections import Counter
-from random import Random
 from typing import Any
 
 import numpy as np
 
 from modeling_heat import Predictor, discover
-from modeling_heat.data.corpora import load_corpus
 
-from .results import WORK, record
-from .startup import launched
+from .results import record
 from .transfer_suite import DOMAINS, f1, load_domain, mention_scores, mentioned
 
 COMMON, RECOVERED, COUNT = 0.04, 0.4, 15
@@ -43,30 +38,9 @@ def recovery(predictor: Predictor, domain: str, half: str) -> dict[str, Any]:
     }
 
 
-def names() -> dict[str, Any]:
-    predictor = Predictor.load()
-    return {domain: recovery(predictor, domain, "test") for domain in DOMAINS}
-
-
-def cost() -> dict[str, Any]:
-    """The command, from launch to exit, on files of real reviews. Needs Linux and an idle machine."""
-    reviews, results = [example["text"] for example in load_corpus("dmaste-unlabelled").train], {}
-    for rows in (50_000, 500_000):
-        with (file := WORK / "discover.csv").open("w", encoding="utf-8", newline="") as output:
-            csv.writer(output).writerows([["review"], *([text] for text in Random(0).choices(reviews, k=rows))])
-        results[str(rows)] = launched(["-m", "modeling_heat", "discover", file]) | {
-            "file_mb": file.stat().st_size / 1e6
-        }
-    return results
-
-
 def main() -> None:
-    parts = {"names": names, "cost": cost}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)} (default: all)")
-    WORK.mkdir(parents=True, exist_ok=True)
-    for name in parser.parse_args().parts or parts:
-        record("discovery", name, parts[name]())
+    predictor = Predictor.load()
+    record("discovery", "names", {domain: recovery(predictor, domain, "test") for domain in DOMAINS})
 
 
 if __name__ == "__main__":

@@ -29,30 +29,37 @@ MORE = (
 )
 ROUND_SECONDS = 1.5
 ROUNDS = 3
+CONTENDERS = (
+    "cross-encoder/torch",
+    "cross-encoder/int8",
+    "starter/int8",
+    "fast/onnx",
+    "starter/torch",
+    "fast/torch",
+    "accurate/torch",
+)
 
 
-def contenders() -> dict[str, Path]:
-    """Each contender's folder, made if it is missing. Weights do not change the speed of the two large ones."""
+def folder_of(name: str) -> Path:
+    """A contender's folder, made if it is missing. Weights do not change the speed of the two large ones."""
     from modeling_heat.training.building import build_model
     from modeling_heat.training.recipe import load_recipe
 
     from . import cross_encoder
 
-    if not (WORK / "cross-encoder/int8/model.onnx").is_file():
-        cross_encoder.prepare(WORK / "cross-encoder")
-    if not (untrained := WORK / "accurate-untrained").is_dir():
-        model, tokenizer = build_model(load_recipe("accurate"), load_corpus("rest14"))
-        modeling_heat.AspectSentimentPipeline(model, tokenizer, device="cpu").save_pretrained(untrained)
-    modeling_heat.export(FAST, WORK / "fast-onnx", overwrite=True)
-    return {
-        "cross-encoder/torch": WORK / "cross-encoder/torch",
-        "cross-encoder/int8": WORK / "cross-encoder/int8",
-        "starter/int8": STARTER,
-        "fast/onnx": WORK / "fast-onnx",
-        "starter/torch": STARTER,
-        "fast/torch": FAST,
-        "accurate/torch": untrained,
-    }
+    if name.startswith("cross-encoder"):
+        if not (WORK / "cross-encoder/int8/model.onnx").is_file():
+            cross_encoder.prepare(WORK / "cross-encoder")
+        return WORK / name
+    if name == "accurate/torch":
+        if not (untrained := WORK / "accurate-untrained").is_dir():
+            model, tokenizer = build_model(load_recipe("accurate"), load_corpus("rest14"))
+            modeling_heat.AspectSentimentPipeline(model, tokenizer, device="cpu").save_pretrained(untrained)
+        return untrained
+    if name == "fast/onnx":
+        modeling_heat.export(FAST, WORK / "fast-onnx", overwrite=True)
+        return WORK / "fast-onnx"
+    return FAST if name == "fast/torch" else STARTER
 
 
 def open_contender(name: str, folder: Path) -> Any:
@@ -140,8 +147,9 @@ def main() -> None:
     from modeling_heat.evaluation.scoring import score
 
     cores, test = sorted(os.sched_getaffinity(0)), load_corpus("rest14").test
-    for name, folder in contenders().items():
+    for name in CONTENDERS:
         if name in args.only or not args.only:
+            folder = folder_of(name)
             figures: dict[str, Any] = {
                 "one_core": launch(name, folder, cores[:1]),
                 "all_cores": launch(name, folder, cores),

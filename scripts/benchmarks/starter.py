@@ -2,7 +2,6 @@
 
 import argparse
 import re
-import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -22,7 +21,7 @@ from .transfer_suite import DOMAINS, best_threshold, f1, load_domain, mention_sc
 
 ENTAILMENT_MODEL = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0"
 SAMPLE = 50  # test texts of each domain, for the entailment model
-CORPORA = ("rest14", "rest16", "lapt15", "hotel15", "mams", "rest14-terms", "lapt14-terms")
+CORPORA = ("rest14", "rest15", "rest16", "lapt15", "hotel15", "mams", "rest14-terms", "lapt14-terms")
 # Model-written from each name alone, as a user might add them, and never tuned.
 HINTS = {
     "account access": "login, password, locked out",
@@ -90,14 +89,9 @@ def on_the_sample(
     """Without a threshold, a system gets the one that is best for it on this very sample."""
     samples = {domain: Random(0).sample(load_domain(domain).test, SAMPLE) for domain in DOMAINS}
     golds = {domain: mentioned(examples, load_domain(domain).aspects) for domain, examples in samples.items()}
-    start = time.process_time()
     scores = {domain: scores_of(examples, load_domain(domain).aspects) for domain, examples in samples.items()}
-    rate = SAMPLE * len(DOMAINS) / (time.process_time() - start)
     threshold = threshold or best_threshold(scores, golds)
-    return {
-        "detection_f1": mean(f1(scores[name] >= threshold, golds[name]) for name in DOMAINS),
-        "texts_a_second": rate,
-    }
+    return {"detection_f1": mean(f1(scores[name] >= threshold, golds[name]) for name in DOMAINS)}
 
 
 def sample(predictor: Predictor) -> dict[str, Any]:

@@ -139,11 +139,8 @@ def rivals() -> str:
         "starter": "heat-absa's starter",
     }
     runs = read("starter")["sample"] | {"entailment": read("starter")["entailment"]}
-    rows = (
-        [title, percent([runs[name]["detection_f1"]]), _rate(runs[name]["texts_a_second"])]
-        for name, title in titles.items()
-    )
-    return table(["", "finds what a text is about (F1)", "texts a second, one core"], rows)
+    rows = ([title, percent([runs[name]["detection_f1"]])] for name, title in titles.items())
+    return table(["", "finds what a text is about (F1)"], rows)
 
 
 def extraction() -> str:
@@ -152,46 +149,64 @@ def extraction() -> str:
 
 
 def discovered() -> str:
-    runs, ways = read("discovery")["names"], ("discover", "nouns")
-    lines = ["| | `discover` | the commonest nouns |", "| --- | --- | --- |"]
+    runs = read("discovery")["names"]
+    lines = ["| | Proposed | Missed |", "| --- | --- | --- |"]
     for domain, run in runs.items():
-        missed = {way: f" *Missed: {', '.join(run[way]['missed'])}.*" * bool(run[way]["missed"]) for way in ways}
-        lines.append(
-            " | ".join([f"| {domain}", *(", ".join(run[way]["names"]) + "." + missed[way] for way in ways)]) + " |"
-        )
+        lines.append(f"| {domain} | {', '.join(run['discover']['names'])} | {', '.join(run['discover']['missed'])} |")
     common = sum(run["common"] for run in runs.values())
-    found = [common - sum(len(run[way]["missed"]) for run in runs.values()) for way in ways]
-    return "\n".join(
-        [*lines, " | ".join(["| **recovered**", *(f"{n} of {common} ({n / common:.0%})" for n in found)]) + " |"]
-    )
+    ours, nouns = (common - sum(len(run[way]["missed"]) for run in runs.values()) for way in ("discover", "nouns"))
+    return "\n".join([*lines, "", f"It recovers {ours} of {common} aspects, and the commonest nouns {nouns}."])
 
 
-def discovery_cost() -> str:
-    rows = (
-        [f"{int(count):,}", *(f"{run[name]:.0f}" for name in ("file_mb", "seconds", "peak_mb"))]
-        for count, run in read("discovery")["cost"].items()
-    )
-    return table(["reviews", "file, MB", "seconds", "peak MB"], rows)
+def kinds() -> str:
+    return table(["", "problem", "request"], [["F1", *figures_of([read("themes")["kinds"]], ("problem", "request"))]])
+
+
+def pair_f1() -> str:
+    runs = {
+        "BERTopic, defaults": read("topics")["bertopic"]["pair_f1"],
+        "BERTopic, topics of 3 or more": read("topics")["bertopic-3"]["pair_f1"],
+        "`find_themes`": read("themes")["themes"],
+        "One vector a review": read("themes")["vectors"],
+    }
+    files = list(read("themes")["themes"])
+    rows = ([title, *figures_of([run], files), percent([mean(run.values())])] for title, run in runs.items())
+    return table(["", *(name.replace("-", ", ") for name in files), "mean"], rows)
+
+
+def theme_cost() -> str:
+    runs = {"BERTopic": read("topics")["bertopic"], "`find_themes`": read("topics")["find_themes"]}
+    rows = ([title, f"{run['seconds']:.0f}", f"{run['megabytes']:,.0f}"] for title, run in runs.items())
+    return table(["", "seconds", "peak MB"], rows)
+
+
+def _adapted(start: str) -> list[dict[str, Any]]:
+    return [run for key, run in read("adaptation").items() if key.startswith(f"{start}/")]
 
 
 def adapting() -> str:
     titles = {f"labels/{domain}": f"300 texts of {domain}" for domain in ("apps", "shoes")}
-    titles |= {f"complaints/{domain}": f"120 complaints and 1 praise, {domain}" for domain in ("apps", "shoes")}
-    titles |= {f"corpus/{name}": f"all of {name}" for name in ("rest14", "mams")}
-    names = ("detection_f1", "accuracy", "other_products_f1", "own_opinion", "triple_f1")
+    titles |= {f"complaints/{name}": f"120 complaints and 1 praise, {name}" for name in ("apps", "rest14")}
 
-    def row(start: str) -> list[Any]:
-        runs = [run for key, run in read("adaptation").items() if key.startswith(f"{start}/")]
-        cells = [
+    def row(title: str, runs: list[dict[str, Any]]) -> list[Any]:
+        changes = (
             f"{percent([runs[0]['before'][name]])} → {percent([run['after'][name] for run in runs])}"
-            if runs and name in runs[0]["after"]
-            else "–"
-            for name in names
-        ]
-        return [titles[start], len(runs), *cells, f"{max(run['seconds'] for run in runs):.0f}" if runs else "–"]
+            for name in ("detection_f1", "accuracy", "other_product_f1")
+        )
+        cosine = mean(run["kept"]["cosine"] for run in runs)
+        return [title, len(runs), *changes, percent([run["kept"]["statements"] for run in runs]), f"{cosine:.3f}"]
 
-    header = ["adapted on", "seeds", "detection F1", "polarity", "other products", "own opinion", "triples", "seconds"]
-    return table(header, map(row, titles))
+    header = ["adapted on", "seeds", "detection F1", "polarity", "other product", "statements", "cosine"]
+    return table(header, (row(title, runs) for start, title in titles.items() if (runs := _adapted(start))))
+
+
+def fine_tuned() -> str:
+    rows = (
+        [name, *(percent([run[when]["accuracy"]]) for when in ("before", "after")), published.PAPER_BEST[name]]
+        for name in SEMEVAL
+        for run in _adapted(f"corpus/{name}")
+    )
+    return table(["", "as bundled", "fine-tuned", "the paper's best"], rows)
 
 
 def evidence() -> str:
@@ -335,7 +350,10 @@ _TABLES = (
     rivals,
     extraction,
     discovered,
-    discovery_cost,
+    kinds,
+    pair_f1,
+    theme_cost,
+    fine_tuned,
     adapting,
     evidence,
     throughput,

@@ -132,7 +132,7 @@ def test_neutral_headers(header, predictor):
 
 def test_a_long_header_is_read_from_the_end_that_leans(predictor, monkeypatch):
     def statements(_, inputs):
-        return [[{"kind": "request", "general": False}] * ("improve" in one["heading"]) for one in inputs]
+        return [[{"kind": "request", "general": False, "score": 0.9}] * ("improve" in one["heading"]) for one in inputs]
 
     monkeypatch.setattr(BasePredictor, "statements", statements)
     filler = "Your answers are anonymous. " * 10

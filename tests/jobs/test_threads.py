@@ -1,6 +1,7 @@
 """Any number of threads gives the predictor's own results."""
 
 import threading
+from functools import partial
 from random import Random
 
 import numpy as np
@@ -12,7 +13,7 @@ from modeling_heat.inference.onnx_backend import OnnxBackend
 from modeling_heat.jobs.progress import Cancelled
 from modeling_heat.jobs.threads import ThreadedPredictor
 
-from ..support import write_csv
+from ..support import approximately, write_csv
 from .support import ADS, APP_REVIEWS
 
 TEXTS = [" ".join(Random(seed).sample(APP_REVIEWS + ADS, seed % 4)) for seed in range(24)]
@@ -32,9 +33,11 @@ def test_slices_give_the_readings_of_the_whole_list(predictor):
     threaded = ThreadedPredictor(predictor, 3, lambda: None)
     inputs = [*TEXTS, {"text": TEXTS[1], "heading": "Cons"}, TEXTS[1]]
     for ours, theirs in zip(threaded.read_fully(inputs, ["ads"]), predictor.read_fully(inputs, ["ads"]), strict=True):
-        assert ours[:3] == theirs[:3] and np.array_equal(ours.vectors, theirs.vectors)
+        # The head runs in floats, whose sums differ in the last digit with the size of the batch.
+        assert list(ours[:3]) == approximately(list(theirs[:3]), 1e-5)
+        assert np.allclose(ours.vectors, theirs.vectors, atol=1e-5)
     ours, theirs = (one.sentence_scores(inputs, [Aspect("ads"), Aspect("sound")]) for one in (threaded, predictor))
-    assert all(map(np.array_equal, ours, theirs)) and threaded.read([], ["ads"]) == []
+    assert all(map(partial(np.allclose, atol=1e-5), ours, theirs)) and threaded.read([], ["ads"]) == []
 
 
 def test_two_cores_work_at_once_and_write_the_files_of_one(command, tmp_path, monkeypatch):

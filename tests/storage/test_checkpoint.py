@@ -51,6 +51,10 @@ def test_stored_checkpoints_still_open(stored):
     assert results == approximately([[{"opinions": [], **result} for result in row] for row in expected["results"]])
     predictor = Predictor.load(FIXTURES / stored)
     assert predictor(expected["texts"], expected["aspects"], mention_threshold=0) == results
+    if "statements" in expected:
+        readings = predictor.read_fully(expected["texts"], [])
+        assert [reading.statements for reading in readings] == approximately(expected["statements"])
+        assert [reading.vectors.tolist() for reading in readings] == approximately(expected["vectors"])
 
 
 def newer(folder):

@@ -1,4 +1,6 @@
 import dataclasses
+import re
+from argparse import Namespace
 import json
 
 import pytest
@@ -6,7 +8,7 @@ from transformers import TrainingArguments
 
 import modeling_heat
 from modeling_heat import HeatError, Predictor, evaluate, load, train
-from modeling_heat.cli.train import _unknown_flags
+from modeling_heat.cli.train import _training_settings
 from modeling_heat.data.request import DataRequest
 from modeling_heat.evaluation.scoring import score
 
@@ -53,9 +55,18 @@ print(statuses, 'torch' in sys.modules)"""
     assert run_python("-c", program).stdout.splitlines()[-1] == "[0, 2, 1, 1, 0, 2, 1, 1, 0] False"
 
 
-def test_every_training_argument_is_a_known_flag():
-    flags = [f"--{field.name}" for field in dataclasses.fields(TrainingArguments)]
-    assert _unknown_flags([*flags, "--seed=-1", "--no_remove_unused_columns", "--sed", "3"]) == ["--sed"]
+def test_every_training_argument_is_a_known_flag(capsys):
+    def parsed(*flags):
+        return _training_settings(Namespace(training_flags=list(flags)))
+
+    with pytest.raises(SystemExit):
+        parsed("--help")
+    known = set(re.findall(r"--\w+", capsys.readouterr().out))
+    assert {f"--{field.name}" for field in dataclasses.fields(TrainingArguments) if field.init} <= known
+    assert parsed("--seed=-1", "--no_remove_unused_columns") == {"seed": -1, "remove_unused_columns": False}
+    with pytest.raises(SystemExit):
+        parsed("--sed", "3")
+    assert "--sed" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("layout", ["long", "wide"])

@@ -15,7 +15,7 @@ from modeling_heat import load, train
 from modeling_heat.data.request import DataRequest
 from modeling_heat.storage.checkpoint import os_errors
 from modeling_heat.training import budget
-from modeling_heat.training.trainer import HeatTrainer
+from modeling_heat.training.trainer import ExampleTrainer
 
 from ..support import EXAMPLE, launch_two_processes, toy_rows, write_csv
 from .test_run import SMALL, record, weights
@@ -102,7 +102,7 @@ def test_two_processes_agree_when_one_has_more_parts(trained, tmp_path, free_por
 
 def trainer_for(absa, examples, folder):
     args = TrainingArguments(str(folder), use_cpu=True, report_to="none")
-    return HeatTrainer(absa.model, absa.tokenizer, args, examples, examples, 1e-3)
+    return ExampleTrainer(absa.model, absa.tokenizer, args, examples, examples, 1e-3)
 
 
 def test_a_long_text_is_learned_from_the_passage_that_mentions_its_aspect(trained, tmp_path):

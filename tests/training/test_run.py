@@ -7,7 +7,7 @@ from safetensors.torch import load_file
 
 from modeling_heat import load
 from modeling_heat.hub.loading import STARTER
-from modeling_heat.training.trainer import HeatTrainer
+from modeling_heat.training.trainer import ExampleTrainer
 
 from ..support import EXAMPLE, kill_when, launch_two_processes, needs_corpora, read_csv, toy_rows, write_csv
 
@@ -95,7 +95,7 @@ def test_adapting_takes_new_aspects_and_labels(command, trained, tmp_path):
 def test_adapting_without_terms_keeps_them(command, trained, tmp_path):
     file = write_csv(tmp_path / "own.csv", [("text", "aspect", "label"), *(row[:3] for row in toy_rows(150, seed=2))])
     flags = ["--model", trained("static"), "--learning_rate", 0.02, "--eval_strategy", "no"]
-    with mock.patch("modeling_heat.training.run.HeatTrainer", wraps=HeatTrainer) as trainer:
+    with mock.patch("modeling_heat.training.run.ExampleTrainer", wraps=ExampleTrainer) as trainer:
         command("train", "--train_file", file, *flags, "--output_dir", tmp_path / "own")
     assert all(one["terms"] for example in trainer.call_args.args[3] for one in example["opinions"])
     rows = toy_rows(100, seed=9)
