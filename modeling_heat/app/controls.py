@@ -14,6 +14,17 @@ from .runs import Runner
 Updates = list[dict[str, Any]]  # the properties of some components, in their order
 View = Callable[[Work, bool], Updates]  # takes the work, and whether no run is going on
 _QUIET: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden"}
+# Requests can overtake each other, and Analyse must not start before a column that was just chosen is saved.
+# So in the browser each action keeps the values it was given, and waits until the one before it has been answered.
+_WAIT_FOR_TURN = """async (...values) => {
+  const earlier = window.lastTurn;
+  let end;
+  window.lastTurn = new Promise((resolve) => (end = resolve));
+  await earlier;
+  window.endTurn = end;
+  return values;
+}"""
+_END_TURN = "() => window.endTurn()"
 
 
 class Controls:
@@ -43,9 +54,12 @@ class Controls:
                 return part("notice", explained(error), True)
             return gr.skip() if message == "" else part("notice", message or "", False)
 
-        # One queue keeps the edits in order. Without preprocessing, the actions check the values, and not Gradio.
+        # Without preprocessing, the actions check the values, and not Gradio.
         options = {"concurrency_id": "edits", "preprocess": False, **_QUIET}
-        self.refresh_on(event(act, list(inputs), self._notice, trigger_mode="always_last", **options).then)
+        acted = event(act, list(inputs), self._notice, js=_WAIT_FOR_TURN, trigger_mode="multiple", **options)
+        for ended in (acted.success, acted.failure):
+            ended(None, js=_END_TURN, **_QUIET)
+        self.refresh_on(acted.then)
 
     def fill(self, event: Any, values: Callable[[Any], Any], chosen: Any, *outputs: Any) -> None:
         """At an event, fill some fields from the value of another."""

@@ -37,6 +37,7 @@ def build_page(runner: Runner) -> gr.Blocks:
         controls.on(cancel.click, lambda _: runner.cancel(), while_running=True)
         # The status bar's script tells when the folder has changed, and when there is a new report.
         controls.refresh_on(status.change, tabs.select)
-        status.submit(lambda: gr.Tabs(selected="Report"), None, tabs, api_visibility="private", show_progress="hidden")
+        # This runs in the browser. A late answer from the server would take the user from a tab chosen meanwhile.
+        status.submit(None, None, tabs, js="() => ({ __type__: 'update', selected: 'Report' })")
         controls.connect()
     return page

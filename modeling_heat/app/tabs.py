@@ -82,6 +82,7 @@ def files_tab(controls: Controls) -> None:
 
     for option, menu in {"text_column": texts, **columns, "date_format": date_format}.items():
         controls.on(menu.input, saving(option), menu)
+    controls.on(texts.blur, saving("text_column"), texts)  # removing a column with Backspace is no `input` event
     for event in (since.blur, since.submit):
         controls.on(event, saving("since"), since)
     controls.on(remove.click, exports.remove_export, unwanted)

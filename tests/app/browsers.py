@@ -11,7 +11,7 @@ from selenium.common.exceptions import TimeoutException
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
-PATIENCE = 300  # seconds
+PATIENCE = 120  # seconds
 
 
 def installed(program):
@@ -65,6 +65,8 @@ class User:
     def open(self, address):
         self.driver.get(address)
         self.until(lambda: self.text("#status") not in ("", "Loading…"), lambda: "the page did not load")
+        if self.run("return fetch('work/status').then(response => response.json())")["report"]:
+            self.sees("[role=tab][aria-selected=true]", "Report")
 
     def text(self, selector):
         return self.run("return [...document.querySelectorAll(arguments[0])].map(it => it.innerText).join()", selector)
@@ -103,8 +105,23 @@ class User:
 
     def choose(self, menu, text):
         self.type(menu, text)
-        self.sees(f"{menu} [role=option]", text)
+        self.sees(f"{menu} [role=option].active", text)
         self.keys(Keys.ENTER)
+        # The menu handles a key a moment later, and gives up the focus once it has taken the option.
+        self.until(
+            lambda: not self.run("return document.activeElement.closest(arguments[0])", menu),
+            lambda: f"{menu} did not close",
+        )
+        self.until(lambda: text in self.value(menu), lambda: f"{menu} is {self.value(menu)!r}, not {text!r}")
+
+    def delay_requests(self, words):
+        """Hold back each request with these words in its body for two seconds, so that later ones can overtake it."""
+        script = """const [words] = arguments, send = window.fetch;
+                    window.fetch = async (address, options) => {
+                      if (String(options?.body).includes(words)) await new Promise(go => setTimeout(go, 2000));
+                      return send(address, options);
+                    }"""
+        self.run(script, words)
 
     def add_files(self, *paths):
         self.focus("#drop input")

@@ -26,6 +26,11 @@ pytestmark = pytest.mark.slow
 MARKUP = "<img src=x onerror=alert(1)>**b** {{7*7}} ${7*7}"
 
 
+def in_menu(theme):
+    """A title alone may be part of another theme's."""
+    return f"{theme.title} ({theme.kind} {theme.id})"
+
+
 @pytest.fixture(scope="module", params=["chromium", "webkit"])
 def user(request):
     with getattr(browsers, request.param)() as driver:
@@ -60,6 +65,7 @@ def test_from_exports_to_a_summary_with_all_text_as_text(tmp_path, folder, start
 
     user.choose("#group_by", "<img")
     user.sees("#notice", "Saved")
+    user.delay_requests("<img")  # Analyse must wait for the column, however slowly that is saved
     user.choose("#date_column", "<img")
     user.press("#analyse")
     user.sees("#status", f"{marked.name}, column {MARKUP!r}, has dates such as '03/04/2026'")
@@ -90,7 +96,7 @@ def test_from_exports_to_a_summary_with_all_text_as_text(tmp_path, folder, start
     user.sees("#aspects td", "common.clear")
     user.choose("#aspect", "common.clear")
     user.tab("Themes")
-    user.choose("#theme", themes.listed_themes(folder)[0].title)
+    user.choose("#theme", in_menu(themes.listed_themes(folder)[0]))
     eventually(lambda: user.value("#theme-title"))
     user.type("#theme-title", MARKUP + Keys.ENTER)
     user.sees("#themes td", MARKUP)
@@ -124,14 +130,14 @@ def test_edits_hold_for_next_month_which_alone_is_judged(tmp_path, analysed, sta
     kept, merged, *_ = (theme for theme in listed if theme.kind == "problem")
     hidden = next(theme for theme in listed if theme.kind == "praise")
     user.tab("Themes")
-    user.choose("#theme", merged.title)
-    user.choose("#kept-theme", kept.title)
+    user.choose("#theme", in_menu(merged))
+    user.choose("#kept-theme", in_menu(kept))
     user.press("#merge-themes")
     eventually(lambda: not user.value("#theme"))
-    user.choose("#theme", hidden.title)
+    user.choose("#theme", in_menu(hidden))
     user.press("#hide-theme")
     user.sees("#themes", "hidden")
-    user.choose("#theme", kept.title)
+    user.choose("#theme", in_menu(kept))
     eventually(lambda: user.value("#theme-title") == kept.title)
     user.type("#theme-title", "Two troubles" + Keys.ENTER)
     user.sees("#themes", "Two troubles")
@@ -170,6 +176,7 @@ def test_a_run_outlives_its_tab_is_cancelled_and_survives_a_kill(tmp_path, folde
 
     user.press("#analyse")
     user.sees("#status", "You can close this tab")
+    user.sees("#rows-done", "of 20,000 rows")  # a kill while Gradio awaits an answer would make it reload the page
     (worker,) = psutil.Process(process.pid).children()
     process.kill()
     user.sees("#status", "The app is not running")
