@@ -45,7 +45,9 @@ def test_the_readmes_commands(command, tmp_path, monkeypatch):
     assert len({row["id"] for row in read_csv(tmp_path / "results.csv")}) == len(
         read_csv(ROOT / "examples/reviews.csv")
     )
-    shown = [re.findall(r"Problem \d: “(.+?)”: (\d+) reviews", text) for text in (blocks("text")[0], outputs["analyze"])]
+    shown = [
+        re.findall(r"Problem \d: “(.+?)”: (\d+) reviews", text) for text in (blocks("text")[0], outputs["analyze"])
+    ]
     assert len(shown[0]) == 3
     for (_, count), (_, found) in zip(*shown, strict=False):  # int8 can move a few statements, and so a title
         assert int(found) == pytest.approx(int(count), abs=3)

@@ -11,10 +11,10 @@ from ..errors import HeatError
 from ..inference.backend import KINDS
 from ..inference.results import Statement
 from .sampling import Reservoir
-from .theme_index import JOINS, ThemeIndex, origin_of, unit
+from .theme_index import JOINS, ThemeIndex, can_have_theme, origin_of, unit
 
 SAMPLED_STATEMENTS = 6000  # of each kind. Average linkage needs memory in the square of this number.
-CUT = 0.55  # the mean cosine distance up to which two groups are one
+CUT = 0.56  # the mean cosine distance up to which two groups are one
 SAME = 0.8  # the cosine from which two groups' centres are one theme
 _TITLE_CHARACTERS = (22, 80)  # a shorter statement is seldom clear alone, and a longer one seldom says one thing
 
@@ -44,7 +44,7 @@ class Grouping:
 
     def add(self, review: int, statements: Sequence[Statement], vectors: np.ndarray) -> None:
         for statement, vector in zip(statements, vectors, strict=True):
-            if not statement["general"]:
+            if can_have_theme(statement):
                 self.samples[statement["kind"]].add(_Sampled(review, statement, vector.astype(np.float32)))
 
     def index(self, width: int, known: ThemeIndex | None = None, least: int = 2) -> ThemeIndex:

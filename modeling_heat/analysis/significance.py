@@ -52,7 +52,7 @@ def contrasts(slices: Sequence[Slice], whole: Slice, subjects: Sequence[Subject]
         p_values, least = _fisher(counts, sizes, total, whole.reviews)
         tests += int(np.sum(least <= ALPHA))  # a test that no outcome could pass cannot give a false finding
         best[subject] = least.min()
-        for row in np.flatnonzero(p_values <= ALPHA):
+        for row in np.flatnonzero(p_values <= ALPHA).tolist():
             count, size = int(counts[row]), int(sizes[row])
             contrast = Contrast(positions[row], subject, count, size, total - count, whole.reviews - size)
             candidates.append((p_values[row], contrast))

@@ -12,7 +12,8 @@ from ..inference.backend import KINDS
 from ..inference.results import Statement
 
 FORMAT_VERSION = 1
-JOINS = 0.55  # the cosine with a theme's centre from which a statement belongs to it
+JOINS = 0.58  # the cosine with a theme's centre from which a statement belongs to it
+SURE = 0.5  # the score from which a statement can be in a theme
 CENTRING = 0.5  # the share of the file's mean vector that is subtracted
 _FEW_STATEMENTS = 50  # with so few, the mean is more likely one theme than the product, and counts half
 
@@ -24,6 +25,11 @@ class KnownTheme:
     title: str
     centres: np.ndarray  # (n, V) of length one; several after a merge
     hidden: bool = False
+
+
+def can_have_theme(statement: Statement) -> bool:
+    """General statements have none. Nor do doubtful ones, which are often fragments and would make poor quotes."""
+    return not statement["general"] and statement["score"] >= SURE
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -66,7 +72,7 @@ class ThemeIndex:
         """Each statement's theme, hidden or not; None if it has none. Give many at once, as that is faster."""
         placed, centred = np.zeros(len(statements), int), self.centred(vectors)
         for kind in KINDS:
-            rows = [row for row, one in enumerate(statements) if one["kind"] == kind and not one["general"]]
+            rows = [row for row, one in enumerate(statements) if one["kind"] == kind and can_have_theme(one)]
             ids, cosines = self.nearest(kind, centred[rows])
             placed[rows] = ids * (cosines >= JOINS)
         return [theme or None for theme in placed.tolist()]

@@ -23,7 +23,7 @@ def _reviews_by_app(data_dir: DataDir) -> dict[int, list[str]]:
     path = Path(data_dir or os.environ.get("HEAT_DATA_DIR") or ".", "unlabelled", "apps.zip")
     if not path.is_file():
         raise HeatError(f"{path} is missing. Zip the folders pos and neg of {_APPS_URL} to that name.")
-    reviews = defaultdict(list)
+    reviews: dict[int, list[str]] = defaultdict(list)
     with ZipFile(path) as archive:
         for name in sorted(archive.namelist()):
             if match := re.search(r"(?:pos|neg)(\d+)\.txt$", name):

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from modeling_heat.training.recipe import Recipe
 
-MENTION_THRESHOLD = 0.4
+MENTION_THRESHOLD = 0.35  # on validation data, a higher one gives fewer false verdicts but misses plain mentions
 _HEAD = {
     "hidden_size": 32,
     "aspect_attention": "matched",
