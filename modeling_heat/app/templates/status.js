@@ -21,7 +21,7 @@ function show({ sentence, progress }) {
   const [done, total] = progress ?? [];
   const bar = element.querySelector("progress");
   element.querySelector("#run").hidden = !progress;
-  element.querySelector("#rows-done").textContent = total ? `${done.toLocaleString()} of ${total.toLocaleString()} rows` : "";
+  element.querySelector("#rows-done").textContent = total ? `${done.toLocaleString("en")} of ${total.toLocaleString("en")} rows` : "";
   if (total) bar.value = done / total;
   else bar.removeAttribute("value");
 }
