@@ -39,14 +39,25 @@ def test_cases(starter, kind):
         assert all(text[span["start"] : span["end"]] == span["text"] for span in result["terms"] + result["evidence"])
 
 
-def test_nearly_all_of_the_hard_cases():
+@pytest.mark.parametrize(("file", "allowed"), [("cases.jsonl", 2), ("hard_cases.jsonl", 10)])
+def test_no_more_of_the_hard_cases_fail_than_the_docs_say(file, allowed):
+    """One more is allowed, as int8 rounds a little differently on each processor."""
     predictor, failed = Predictor.load(), []
-    for case in map(json.loads, (ROOT / "tests/cases.jsonl").read_text(encoding="utf-8").splitlines()):
+    for case in map(json.loads, (ROOT / "tests" / file).read_text(encoding="utf-8").splitlines()):
         repeat = case.get("repeat", {"text": "", "times": 0})
         results = predictor(repeat["text"] * repeat["times"] + case["text"], case["aspects"])
         if [result["label"] for result in results] != case["labels"]:
             failed.append(case["text"])
-    assert len(failed) <= 2, failed
+    assert len(failed) <= allowed, failed
+
+
+def test_statements_are_whole_and_leave_out_what_joins_them(starter):
+    found = starter.statements("Love it. But since the update it logs me out every day, and I wish it had a dark mode.")
+    assert [(one["text"], one["kind"], one["general"]) for one in found] == [
+        ("Love it.", "praise", True),
+        ("since the update it logs me out every day", "problem", False),
+        ("I wish it had a dark mode.", "request", False),
+    ]
 
 
 def test_with_no_aspects_named_the_example_is_about_food_and_service_alone(starter):

@@ -1,6 +1,8 @@
 """Statements into themes: average linkage on a sample of their vectors, and a title for each group."""
 
 import copy
+import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -16,7 +18,7 @@ from .theme_index import JOINS, ThemeIndex, can_have_theme, origin_of, unit
 SAMPLED_STATEMENTS = 6000  # of each kind. Average linkage needs memory in the square of this number.
 CUT = 0.56  # the mean cosine distance up to which two groups are one
 SAME = 0.8  # the cosine from which two groups' centres are one theme
-_TITLE_CHARACTERS = (22, 80)  # a shorter statement is seldom clear alone, and a longer one seldom says one thing
+_TITLE_CHARACTERS = (18, 70)  # a shorter statement is seldom clear alone, and a longer one seldom says one thing
 
 
 class _Sampled(NamedTuple):
@@ -89,10 +91,13 @@ def groups(vectors: np.ndarray) -> Iterator[np.ndarray]:
 
 
 def _title(statements: list[Statement], cosines: np.ndarray) -> str:
-    """The statement closest to the theme's centre, preferring a whole sentence of a length that reads well."""
+    """The statement closest to the theme's centre, preferring a whole, short one without details of its own."""
     texts = [statement["text"] for statement in statements]
     lengths = np.array(list(map(len, texts)))
     misfit = np.abs(np.log(lengths / lengths.clip(*_TITLE_CHARACTERS)))
     wholeness = np.array([(not text[0].islower()) + (not text[-1].isalnum()) for text in texts])
     sureness = np.array([statement["score"] for statement in statements])
-    return texts[int(np.argmax(cosines - 0.25 * misfit + 0.04 * wholeness + 0.3 * sureness))]
+    words = [set(re.findall(r"\w+", text.casefold())) for text in texts]
+    uses = Counter(word for own in words for word in own)
+    details = np.array([sum(uses[word] < max(2, len(texts) / 10) for word in own) for own in words])
+    return texts[int(np.argmax(cosines + 0.3 * sureness + 0.02 * wholeness - 0.25 * misfit - 0.025 * details))]

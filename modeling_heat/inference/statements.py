@@ -11,6 +11,7 @@ from .spans import Words, whole_words
 
 _STARTS = 0.6  # the probability from which a word starts a new statement
 _AT_THE_EDGE = 0.35  # a statement runs from the first to the last word that is inside one with this probability
+_BEFORE_THE_NEXT = 0.8  # the same, for the word just before another statement of its sentence
 _LEAST_SCORE = 0.55  # and is kept if its words are inside one with this probability on average
 _GENERAL = 0.5
 _CLOSING = frozenset('.!?…。！？؟।)"”')
@@ -32,8 +33,11 @@ def decode_statements(words: Words, passages: Passages, tags: np.ndarray, token_
     """
     first, end, sentence = whole_words(words, passages)
     inside = 1 - tags[:, NO_STATEMENT]
-    piece = np.cumsum((tags[first, STARTS_STATEMENT] > _STARTS) | (np.diff(sentence, prepend=-1) != 0))
-    edges = np.flatnonzero(words.is_word[first] & (inside[first] > _AT_THE_EDGE))
+    starts, opens_sentence = tags[first, STARTS_STATEMENT] > _STARTS, np.diff(sentence, prepend=-1) != 0
+    piece = np.cumsum(starts | opens_sentence)
+    joins_two = np.append((starts & ~opens_sentence)[1:], False)[: len(first)]  # it may be an "and" or a "but"
+    least = np.where(joins_two, _BEFORE_THE_NEXT, _AT_THE_EDGE)
+    edges = np.flatnonzero(words.is_word[first] & (inside[first] > least))
     opening = edges[np.diff(piece[edges], prepend=-1) != 0]
     closing = edges[np.diff(piece[edges], append=-1) != 0]
     token, size = first[opening], end[closing] - first[opening]

@@ -10,9 +10,9 @@ from typing import Any
 from unittest.mock import patch
 
 from modeling_heat import Predictor
+from modeling_heat.data.corpora import load_corpus
 from modeling_heat.inference import onnx_backend
 from modeling_heat.inference import predictor as stages
-from modeling_heat.data.corpora import load_corpus
 
 from .results import WORK, record
 from .speed import FIVE, folder_of

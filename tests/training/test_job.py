@@ -1,7 +1,7 @@
 import dataclasses
+import json
 import re
 from argparse import Namespace
-import json
 
 import pytest
 from transformers import TrainingArguments
