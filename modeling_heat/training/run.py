@@ -28,6 +28,8 @@ from .run_record import describe_run
 from .supervision import Supervision
 from .trainer import METRICS, ExampleTrainer
 
+# At the full rates, a file of complaints teaches the starter that its aspects are always negative.
+_ONE_SIDED_PACE = 0.15
 _DEFAULTS: dict[str, Any] = {
     "eval_strategy": "epoch",
     "save_strategy": "epoch",
@@ -176,7 +178,11 @@ def _trainer(data: LabelledData, recipe: Recipe, args: TrainingArguments, base_m
         rehearsal = Rehearsal(base, model, taught)
     taught = Supervision(**recipe.supervision).examples(taught, data.validation + data.test, model.config, args.seed)
     freeze_lower_layers(model, recipe.frozen_layers)
-    trainer = ExampleTrainer(model, tokenizer, args, taught, data.validation, recipe.encoder_learning_rate, rehearsal)
+    encoder_rate = recipe.encoder_learning_rate
+    if rehearsal and rehearsal.one_sided and model.config.statement_size:
+        args.learning_rate, encoder_rate = _ONE_SIDED_PACE * args.learning_rate, _ONE_SIDED_PACE * encoder_rate
+        _say(args, f"As the labels are one-sided, the learning rates are multiplied by {_ONE_SIDED_PACE}.")
+    trainer = ExampleTrainer(model, tokenizer, args, taught, data.validation, encoder_rate, rehearsal)
     if too_long := trainer.budget.too_long():
         _say(
             args,
