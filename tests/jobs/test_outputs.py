@@ -116,6 +116,16 @@ def test_a_failed_write_gives_one_message_with_the_users_name(name, source, tmp_
     assert names(tmp_path) == [f".{name}.unfinished", name, "s.csv"]
 
 
+@pytest.mark.parametrize(("rows", "size"), [(1, 3000), (30, 6000)], ids=["while saving", "among the rows"])
+def test_a_workbook_that_cannot_be_written_gives_no_traceback(rows, size, source, tmp_path):
+    write_csv(source, [("id", "review"), *((row, ADS[0]) for row in range(rows))])
+    flags = ["--aspects", "ads,price,sound", "--mention_threshold", 0, "--output", "out.xlsx"]
+    assert "'out.xlsx'. Free some space" in with_files_up_to(size, "analyze", source, *flags)
+    assert list(
+        tmp_path.glob(".out.xlsx.unfinished/*/*.gz")
+    )  # so the judging was done, and it was the writing that failed
+
+
 def test_an_output_that_cannot_be_written_is_refused_before_a_model_is_looked_for(
     refusal, source, tmp_path, monkeypatch
 ):
