@@ -4,6 +4,7 @@ import argparse
 import json
 import os
 from argparse import ArgumentParser, Namespace
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -54,6 +55,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--push_to_hub", action="store_true", help="upload the finished model to --repo_id")
     parser.add_argument("--hub_token", help="default: $HF_TOKEN, or the stored login")
     add_destination(parser, required=False)
+    parser.set_defaults(parser=parser)
+
+
+def _refuse_misspelt(flags: list[str], parser: ArgumentParser) -> None:
+    """Name a slip in one of our own flags at once. Checking those of `TrainingArguments` imports torch."""
+    for flag in (flag.partition("=")[0] for flag in flags if flag.startswith("--")):
+        if meant := get_close_matches(flag, parser._option_string_actions, 1, cutoff=0.92):
+            parser.error(f"unrecognized arguments: {flag}. Did you mean {meant[0]}?")
 
 
 def _training_settings(args: Namespace) -> dict[str, Any]:
@@ -94,6 +103,7 @@ def _print_run(finished: TrainingRun) -> None:
 
 
 def run(args: Namespace) -> None:
+    _refuse_misspelt(args.training_flags, args.parser)
     if not args.push_to_hub and (args.repo_id or args.private or args.revision or args.dry_run):
         raise HeatError("--repo_id, --private, --revision and --dry_run are about uploading. Add --push_to_hub.")
     model_folder(args.model)  # refuse a wrong name now, before the slow import of torch

@@ -28,6 +28,7 @@ def hub(monkeypatch, tmp_path):
     HUB.shutdown()
 
 
+@pytest.mark.slow
 def test_a_stranger_loads_what_was_pushed_and_again_offline(hub, command, trained, tmp_path):
     repos, expected = {"org/heat-absa": trained("static"), "org/contextual": trained("contextual")}, {}
     for repo, folder in repos.items():

@@ -42,6 +42,7 @@ def same_files(first, second):
     )
 
 
+@pytest.mark.slow
 def test_a_killed_run_goes_on_to_the_same_files(command, long_job, tmp_path):
     flags, whole = long_job
     kill_when(lambda: any(tmp_path.glob(".*/*/*.json.gz")), "analyze", *flags(tmp_path))
@@ -50,6 +51,7 @@ def test_a_killed_run_goes_on_to_the_same_files(command, long_job, tmp_path):
     assert same_files(tmp_path, whole)
 
 
+@pytest.mark.slow
 def test_a_full_disk_loses_no_finished_work(command, refusal, long_job, tmp_path, monkeypatch):
     (flags, whole), write = long_job, ReadingsFolder.write
 
@@ -65,12 +67,14 @@ def test_a_full_disk_loses_no_finished_work(command, refusal, long_job, tmp_path
     assert "3000/4500" in command("analyze", *flags(tmp_path)).err and same_files(tmp_path, whole)
 
 
+@pytest.mark.slow
 def test_two_processes_give_the_files_of_one(long_job, tmp_path, free_port):
     flags, whole = long_job
     assert launch_two_processes("analyze.py", *flags(tmp_path), port=free_port).stdout.count("4,500 rows") == 1
     assert same_files(tmp_path, whole)
 
 
+@pytest.mark.slow
 def test_results_belong_to_the_bytes_that_were_judged(long_job, tmp_path):
     flags, whole = long_job
     original, *others = flags(tmp_path / "out")

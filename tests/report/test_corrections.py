@@ -21,6 +21,8 @@ HOST = """<iframe src="page.html" width=1000 height=700 sandbox="allow-scripts a
     onmessage = ({data}) => data.type === "heat-absa:ready" ? tell({corrections: %s}) : changes.push(data);
 </script>"""
 
+pytestmark = pytest.mark.slow
+
 
 def small(aspects=("zips", "price"), texts=(TEXT, OTHER, TEXT)):
     said = {TEXT: [("zips", "door", "great", "positive"), ("price", "cost", "awful", "negative")]}
@@ -176,7 +178,6 @@ def test_a_host_page_gives_the_corrections_and_hears_each_change(visit, tmp_path
     assert "price: not mentioned" in report.locator(COPY).inner_text()
 
 
-@pytest.mark.slow
 def test_corrections_survive_a_reload_and_train_a_model(visit, trained, command, tmp_path):
     texts = [*(f"{words} The soup is great." for words in AWKWARD), *dict.fromkeys(row[0] for row in toy_rows(12))]
     source, report = tmp_path / "in.jsonl", tmp_path / "report.html"

@@ -29,6 +29,8 @@ from ..analysis.reviews import (
 from ..support import read_csv, toy_rows, write_csv
 from .reading import AWKWARD, LISTED, MARKUP, downloaded, listed, press, reload
 
+pytestmark = pytest.mark.slow
+
 
 def test_each_kind_of_count_lists_the_results_files_reviews(visit, trained, tmp_path):
     texts = list(dict.fromkeys(row[0] for row in toy_rows(300)))

@@ -1,14 +1,14 @@
 import dataclasses
 import json
 import re
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
 import pytest
 from transformers import TrainingArguments
 
 import modeling_heat
 from modeling_heat import HeatError, Predictor, evaluate, load, train
-from modeling_heat.cli.train import _training_settings
+from modeling_heat.cli.train import _refuse_misspelt, _training_settings, add_arguments
 from modeling_heat.data.request import DataRequest
 from modeling_heat.evaluation.scoring import score
 
@@ -63,6 +63,8 @@ def test_every_training_argument_is_a_known_flag(capsys):
         parsed("--help")
     known = set(re.findall(r"--\w+", capsys.readouterr().out))
     assert {f"--{field.name}" for field in dataclasses.fields(TrainingArguments) if field.init} <= known
+    add_arguments(ours := ArgumentParser())
+    _refuse_misspelt(sorted(known - set(ours._option_string_actions)), ours)  # none is taken for a slip
     assert parsed("--seed=-1", "--no_remove_unused_columns") == {"seed": -1, "remove_unused_columns": False}
     with pytest.raises(SystemExit):
         parsed("--sed", "3")

@@ -34,6 +34,7 @@ def with_a_long_text(folder, characters):
     return write_csv(folder / "long.csv", [("text", "aspect", "label"), *rows]), held_out
 
 
+@pytest.mark.slow
 def test_a_second_run_on_a_folder_is_refused(refusal, toy_file, tmp_path):
     flags = ["--train_file", toy_file, *SMALL, "--num_train_epochs", 2, "--output_dir", tmp_path / "model"]
     with start(*flags, "--seed", 1) as first:

@@ -27,6 +27,7 @@ def small(toy_file):
     return ["train", "--train_file", toy_file, *SMALL]
 
 
+@pytest.mark.slow
 def test_a_killed_run_goes_on_to_the_same_weights(command, small, tmp_path):
     flags = [*small, "--num-train-epochs", 5, "--output_dir"]
     command(*flags, tmp_path / "whole")
@@ -69,6 +70,7 @@ def test_the_best_epoch_is_kept(command, small, tmp_path):
     assert min(seen) < seen[-1]
 
 
+@pytest.mark.slow
 def test_two_processes_count_each_row_once_and_write_one_model(small, tmp_path, free_port):
     validation = write_csv(tmp_path / "v.csv", [("text", "aspect", "label", "term"), *toy_rows(7, seed=1)])
     flags = [*small[1:], "--validation_file", validation, "--num_train_epochs", 2, "--output_dir", tmp_path / "model"]
