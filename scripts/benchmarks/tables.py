@@ -164,20 +164,12 @@ def kinds() -> str:
 
 def pair_f1() -> str:
     runs = {
-        "BERTopic, defaults": read("topics")["bertopic"]["pair_f1"],
-        "BERTopic, topics of 3 or more": read("topics")["bertopic-3"]["pair_f1"],
         "`find_themes`": read("themes")["themes"],
         "One vector a review": read("themes")["vectors"],
     }
     files = list(read("themes")["themes"])
     rows = ([title, *figures_of([run], files), percent([mean(run.values())])] for title, run in runs.items())
     return table(["", *(name.replace("-", ", ") for name in files), "mean"], rows)
-
-
-def theme_cost() -> str:
-    runs = {"BERTopic": read("topics")["bertopic"], "`find_themes`": read("topics")["find_themes"]}
-    rows = ([title, f"{run['seconds']:.0f}", f"{run['megabytes']:,.0f}"] for title, run in runs.items())
-    return table(["", "seconds", "peak MB"], rows)
 
 
 def _adapted(start: str) -> list[dict[str, Any]]:
@@ -298,12 +290,6 @@ def job_speed() -> str:
     return table(["", "seconds, one core", "seconds, two cores"], rows)
 
 
-def job_memory() -> str:
-    runs = {int(key.removeprefix("memory/")): run for key, run in read("job").items() if key != "speed"}
-    rows = ([f"{count:,}", f"{run['seconds']:.0f}", f"{run['peak_mb']:.0f}"] for count, run in sorted(runs.items()))
-    return table(["reviews", "seconds", "peak MB"], rows)
-
-
 def page() -> str:
     columns = {
         "page, MB": "{page_mb:.1f}",
@@ -352,7 +338,6 @@ _TABLES = (
     discovered,
     kinds,
     pair_f1,
-    theme_cost,
     fine_tuned,
     adapting,
     evidence,
@@ -362,7 +347,6 @@ _TABLES = (
     startup,
     breakdown,
     job_speed,
-    job_memory,
     serving,
     page,
 )
