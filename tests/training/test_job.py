@@ -61,7 +61,7 @@ def test_every_training_argument_is_a_known_flag(capsys):
 
     with pytest.raises(SystemExit):
         parsed("--help")
-    known = set(re.findall(r"--\w+", capsys.readouterr().out))
+    known = set(re.findall(r"--[\w-]+", capsys.readouterr().out))
     assert {f"--{field.name}" for field in dataclasses.fields(TrainingArguments) if field.init} <= known
     add_arguments(ours := ArgumentParser())
     _refuse_misspelt(sorted(known - set(ours._option_string_actions)), ours)  # none is taken for a slip
