@@ -60,7 +60,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def _refuse_misspelt(flags: list[str], parser: ArgumentParser) -> None:
     """Name a slip in one of our own flags at once. Checking those of `TrainingArguments` imports torch."""
-    for flag in (flag.partition("=")[0] for flag in flags if flag.startswith("--")):
+    names = (flag.partition("=")[0] for flag in flags if flag.startswith("--"))
+    for flag in (name for name in names if "-" not in name[2:]):  # transformers also takes dashes for underscores
         if meant := get_close_matches(flag, parser._option_string_actions, 1, cutoff=0.92):
             parser.error(f"unrecognized arguments: {flag}. Did you mean {meant[0]}?")
 
