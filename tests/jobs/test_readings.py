@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from glob import glob
 from pathlib import Path
 
 import pytest
@@ -45,7 +46,7 @@ def same_files(first, second):
 @pytest.mark.slow
 def test_a_killed_run_goes_on_to_the_same_files(command, long_job, tmp_path):
     flags, whole = long_job
-    kill_when(lambda: any(tmp_path.glob(".*/*/*.json.gz")), "analyze", *flags(tmp_path))
+    kill_when(lambda: glob(".*/*/*.json.gz", root_dir=tmp_path), "analyze", *flags(tmp_path))
     assert not (tmp_path / "out.csv").exists()
     assert "Going on" in command("analyze", *flags(tmp_path)).err
     assert same_files(tmp_path, whole)
@@ -97,7 +98,7 @@ def test_a_changed_input_starts_again(command, refusal, model, tmp_path, monkeyp
     with monkeypatch.context() as patch:
         patch.setattr(ReadingsFolder, "read", lambda *_: Path(tmp_path).read_bytes())  # stops it once all is judged
         refusal(*flags)
-    assert any(tmp_path.glob(".*/*/*.json.gz"))
+    assert glob(".*/*/*.json.gz", root_dir=tmp_path)
     write_csv(source, [["text"], ["The bill is awful."]])
     assert "Going on" not in command(*flags).err
     assert [(row["aspect"], row["label"]) for row in read_csv(tmp_path / "out.csv")] == [("price", "negative")]
