@@ -6,20 +6,19 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..inference.results import FullReading, Statement
+from ..language.english import is_used_as_noun
+from ..language.words import ATTACHED, character_kind, words_in
 
 COMMON_ASPECTS = Path(__file__).with_name("common_aspects.txt")  # for what reviews imply, as "it broke" does durability
 _OWN_TERMS = 120
 _NAME = re.compile(r"[^\W\d_][\w&-]+(?: [\w&-]+){0,2}")
-_WORD = re.compile(r"[^\W_]+")
-_PRODUCT = (
-    0.4  # how often a word's statements must be general for it to name the product, beside the file's usual share
-)
-_AFTER_THE = 0.1
+_PRODUCT = 0.4  # how often a word's statements must be general for it to name the product, beside the usual share
+_LONGEST_WORD = 6  # in a script without spaces
 
 
 def spelling_key(words: str) -> str:
     """What a name's spellings share: "Leg rooms" and "legroom" are both "legroom"."""
-    return "".join(re.sub(r"(?<=[^s])s$", "", word) for word in _WORD.findall(words.casefold()))
+    return "".join(re.sub(r"(?<=[^s])s$", "", word) for word in re.findall(r"[^\W_]+", words.casefold()))
 
 
 def terms_of(statement: Statement, reading: FullReading) -> list[str]:
@@ -27,7 +26,12 @@ def terms_of(statement: Statement, reading: FullReading) -> list[str]:
     spans = (opinion["term"] for opinion in reading.opinions)
     inside = (span["text"] for span in spans if span and statement["start"] <= span["start"] < statement["end"])
     names = (" ".join(text.casefold().split()) for text in inside)
-    return list(dict.fromkeys(name for name in names if len(name) <= 30 and _NAME.fullmatch(name)))
+    return list(dict.fromkeys(name for name in names if len(name) <= 30 and _NAME.fullmatch(_unmarked(name))))
+
+
+def _unmarked(name: str) -> str:
+    """Without the vowel signs of scripts such as Devanagari, which `\\w` does not match."""
+    return "".join(character for character in name if character_kind(ord(character)) != ATTACHED)
 
 
 def common_aspects() -> list[str]:
@@ -38,14 +42,14 @@ def _product_words(statements: Sequence[Statement]) -> set[str]:
     """The words that general statements use freely, as "Great tent" does. They name the product, not a part of it."""
     everywhere, in_general = Counter[str](), Counter[str]()
     for statement in statements:
-        words = set(map(spelling_key, _WORD.findall(statement["text"])))
+        words = set(map(spelling_key, words_in(statement["text"], _LONGEST_WORD)))
         everywhere.update(words)
         in_general.update(words if statement["general"] else ())
     usual = sum(statement["general"] for statement in statements) / len(statements)
     return {word for word, times in in_general.items() if times >= max(2, _PRODUCT * usual * everywhere[word])}
 
 
-def candidate_names(readings: Sequence[FullReading], least: int) -> list[str]:
+def candidate_names(readings: Sequence[FullReading], least: int, in_english: bool) -> list[str]:
     """The terms of at least `least` statements, each in its usual spelling, and the common aspects."""
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     for reading in readings:
@@ -56,8 +60,7 @@ def candidate_names(readings: Sequence[FullReading], least: int) -> list[str]:
     names = {spelling_key(name): name for name in reversed(common_aspects())}  # "price" replaces "prices"
     for key in sorted(spellings, key=lambda key: -spellings[key].total())[:_OWN_TERMS]:
         name, uses = spellings[key].most_common(1)[0]
-        # The tagger also marks verbs, as in "works well". A noun comes after "the" now and then.
-        is_noun = len(re.findall(rf"\bthe {re.escape(name)}\b", everything)) >= _AFTER_THE * uses
+        is_noun = not in_english or is_used_as_noun(name, uses, everything)  # in English, verbs are marked too
         if is_noun and spellings[key].total() >= least:
             names.setdefault(key, name)
     products = _product_words(statements)

@@ -12,6 +12,7 @@ from ..inference.names import Aspect
 from ..inference.predictor import BasePredictor
 from ..inference.questions import MAX_ASPECTS
 from ..inference.remembering import remembering
+from ..language.words import reading_length
 from .candidates import candidate_names, common_aspects, spelling_key, terms_of
 from .grouping import groups
 from .sampling import Reservoir
@@ -43,7 +44,8 @@ def discover(texts: Iterable[str | None], count: int = 15, model: Any = None) ->
     Args:
         texts: The reviews. Missing ones are passed over, and of many a fixed random sample is read.
         count: At most this many; fewer, or none, where the reviews hold no more.
-        model: A folder or a Hub id, a `Predictor` or a pipeline. If it reads no statements, the starter reads them.
+        model: A folder or a Hub id, a `Predictor` or a pipeline. By default, or if it reads no statements, the
+            bundled model for the reviews' languages.
     """
     if isinstance(count, bool) or not isinstance(count, int | np.integer) or not 1 <= count <= MAX_ASPECTS:
         raise HeatError(f"count is {count!r}; expected a whole number from 1 to {MAX_ASPECTS}.")
@@ -51,7 +53,8 @@ def discover(texts: Iterable[str | None], count: int = 15, model: Any = None) ->
     for review in checked_reviews(texts):
         if text := review["text"][:REVIEW_CHARACTERS].rstrip():
             sample.add({**review, "text": text}, len(text))
-    survey = _Survey(remembering(statement_reader(model)), sample.items())
+    reader = statement_reader(model, [review["text"] for review in sample.items()])
+    survey = _Survey(remembering(reader), sample.items())
     return survey.described(survey.choose(count)) if survey.statements else []
 
 
@@ -72,7 +75,9 @@ class _Survey:
             return
         self.owner = np.array([owner for owner, _, _ in specific])
         self.terms = [terms_of(statement, readings[owner]) for owner, statement, _ in specific]
-        self.names = candidate_names(readings, least=max(2, self.least // 3))
+        self.names = candidate_names(
+            readings, least=max(2, self.least // 3), in_english=reader.settings.language == "en"
+        )
         self.scores = self._ask([Aspect(name) for name in self.names])[0]  # (statements, names)
 
         vectors = np.array([vector for _, _, vector in specific])
@@ -135,7 +140,7 @@ class _Survey:
         families = ((fit > 0) & (fit == fit.max(1, keepdims=True))).T
         aspects = [Aspect(self.names[name], self._hints(name, own)) for name, own in zip(chosen, families, strict=True)]
         scores, shares = self._ask(aspects)
-        is_readable = np.array([25 <= len(statement["text"]) <= 120 for statement in self.statements])
+        is_readable = np.array([25 <= reading_length(statement["text"]) <= 120 for statement in self.statements])
         described = []
         for (name, hints), family, own_scores, share in zip(aspects, families, scores.T, shares, strict=True):
             rows = np.flatnonzero(family & (own_scores >= self.reader.settings.mention_threshold))

@@ -1,7 +1,6 @@
 """Statements into themes: average linkage on a sample of their vectors, and a title for each group."""
 
 import copy
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from numbers import Integral
@@ -12,6 +11,7 @@ import numpy as np
 from ..errors import HeatError
 from ..inference.backend import KINDS
 from ..inference.results import Statement
+from ..language.words import reading_length, words_in
 from .sampling import Reservoir
 from .theme_index import JOINS, ThemeIndex, can_have_theme, origin_of, unit
 
@@ -93,11 +93,11 @@ def groups(vectors: np.ndarray) -> Iterator[np.ndarray]:
 def _title(statements: list[Statement], cosines: np.ndarray) -> str:
     """The statement closest to the theme's centre, preferring a whole, short one without details of its own."""
     texts = [statement["text"] for statement in statements]
-    lengths = np.array(list(map(len, texts)))
+    lengths = np.array(list(map(reading_length, texts)))
     misfit = np.abs(np.log(lengths / lengths.clip(*_TITLE_CHARACTERS)))
     wholeness = np.array([(not text[0].islower()) + (not text[-1].isalnum()) for text in texts])
     sureness = np.array([statement["score"] for statement in statements])
-    words = [set(re.findall(r"\w+", text.casefold())) for text in texts]
+    words = [set(words_in(text.casefold())) for text in texts]
     uses = Counter(word for own in words for word in own)
     details = np.array([sum(uses[word] < max(2, len(texts) / 10) for word in own) for own in words])
     return texts[int(np.argmax(cosines + 0.3 * sureness + 0.02 * wholeness - 0.25 * misfit - 0.025 * details))]

@@ -21,8 +21,6 @@ from .sentences import one_line
 from .theme_index import ThemeIndex
 from .theme_tally import CountedTheme, ThemeTally
 
-_LANGUAGE_SAMPLE = 300  # texts
-_LANGUAGE_CHARACTERS = 400  # of each
 _TERM_SAMPLE = 300  # of each aspect
 _TONES = {PRAISE: 1, "praise": 1, COMPLAINT: -1, "problem": -1}  # of verdicts, and of statements
 _RATING_WARNINGS = {
@@ -101,7 +99,6 @@ class Tally:
         self.sample = Sample()
         self.terms: dict[str, Reservoir[str]] = defaultdict(lambda: Reservoir(_TERM_SAMPLE))  # by aspect
         self._themes, self._min_reviews, self._since = ThemeTally(themes), min_reviews, since
-        self._texts = Reservoir[str](_LANGUAGE_SAMPLE)
         self._text_columns: set[str] = set()
 
     def add(self, review: Review) -> None:
@@ -128,13 +125,7 @@ class Tally:
         for result in results:
             for term in result["terms"]:
                 self.terms[result["aspect"]].add(one_line(term["text"], 40).lower())
-        self._texts.add(" ".join(judged.text for judged in review.texts)[:_LANGUAGE_CHARACTERS])
         self._text_columns.update(judged.column for judged in review.texts)
-
-    @property
-    def texts(self) -> list[str]:
-        """A uniform sample, to tell the language by."""
-        return self._texts.items()
 
     @cached_property
     def findings(self) -> Findings:

@@ -1,12 +1,12 @@
 """The statements of each theme, the aspects that it falls under, and the quotes that show it."""
 
 import math
-import re
 from collections import Counter, defaultdict
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from ..inference.results import Result, Statement
+from ..language.words import reading_length, words_in
 from .review import Review
 from .theme_index import ThemeIndex
 
@@ -84,7 +84,7 @@ def _is_about(statement: Statement, result: Result) -> bool:
 
 
 def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text.lower()))
+    return set(words_in(text.lower()))
 
 
 def _quotes(title: str, texts: list[str], rarity: dict[str, float]) -> list[str]:
@@ -94,7 +94,7 @@ def _quotes(title: str, texts: list[str], rarity: dict[str, float]) -> list[str]
     def merit(text: str) -> tuple[bool, float]:
         words = _words(text)
         shared = math.fsum((uses[word] - 1) * rarity[word] for word in words)
-        return len(text) in _QUOTE_CHARACTERS, shared / math.sqrt(1 + len(words))
+        return reading_length(text) in _QUOTE_CHARACTERS, shared / math.sqrt(1 + len(words))
 
     chosen = [title]
     for text in sorted(dict.fromkeys(texts), key=merit, reverse=True):

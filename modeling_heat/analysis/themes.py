@@ -36,12 +36,14 @@ def find_themes(texts: Iterable[str | None], model: Any = None, min_reviews: int
 
     Args:
         texts: The reviews. A theme's `reviews` are positions among them. Missing ones are in no theme.
-        model: A folder or a Hub id, a `Predictor` or a pipeline. If it reads no statements, the starter reads them.
+        model: A folder or a Hub id, a `Predictor` or a pipeline. By default, or if it reads no statements, the
+            bundled model for the reviews' languages.
         min_reviews: The fewest reviews that make a theme. By default it grows with their number, from 2.
     """
     check_min_reviews(min_reviews)
     reviews = list(checked_reviews(texts))
-    readings = statement_reader(model).read_fully(iter(reviews), [])
+    reader = statement_reader(model, [review["text"] for review in reviews])
+    readings = reader.read_fully(iter(reviews), [])
     read = [(reading.statements, reading.vectors.astype(np.float16)) for reading in readings]
     return group_statements(read, min_reviews, sum(bool(review["text"].strip()) for review in reviews))
 

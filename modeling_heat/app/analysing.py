@@ -40,6 +40,7 @@ def analyse(folder: WorkFolder, on_progress: OnProgress) -> None:
         "judged_now": job.judged_rows,
         "repeats": job.source.repeats,
         "since": job.request.since and str(job.request.since),
+        "is_multilingual": job.source.languages.bundled is not None,
         "changes": summary.changes,
         "mentions": summary.mentions,
         "themes": [(theme["id"], len(theme["reviews"])) for theme in summary.themes] + [(one, None) for one in hidden],

@@ -23,7 +23,7 @@ class Work:
         exports: What `preview_file` saw in each of the user's files, in the order in which they were added.
         options: Arguments of `analyze`, such as `text_column` and `since`.
         renamed: The aspects that were renamed or merged since the report was made: each old name, and its new one.
-        model: The number of the taught model that is in use. None stands for the starter.
+        model: The number of the taught model that is in use. None stands for the bundled one.
         models_kept: The highest number that a kept model has had.
         proposal: A taught model that is neither kept nor rejected yet: its number, and how it did.
         is_analysed: Whether the results were made from the work as it is now.

@@ -1,4 +1,4 @@
-"""The process that adapts the starter to the corrections, and tries it on those that were held out."""
+"""The process that adapts a bundled model to the corrections, and tries it on those that were held out."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -7,11 +7,12 @@ from ..hub.loading import Predictor
 from ..inference.names import aspect_key
 from ..jobs.progress import OnProgress
 from ..storage.files import write_files
+from ..storage.folders import BUNDLED
 from ..tables.cells import counted
 from ..training.job import train
 from .aspects import Aspects, as_asked, saved_aspects
 from .corrections import NOT_MENTIONED, Correction, corrections_text
-from .folder import WorkFolder
+from .folder import WorkFolder, read_json
 from .proposals import count_reviews, split_corrections
 from .runs import perform
 
@@ -26,10 +27,12 @@ def teach(folder: WorkFolder, on_progress: OnProgress) -> None:
     write_files({taught_file: corrections_text(taught)}, overwrite=True)
 
     on_progress(f"Learning from {counted(count_reviews(taught), 'review')}, which can take some minutes", 0, 0)
-    train(taught_file, folder.model(number), aspects=as_asked(aspects), partial_labels=True, overwrite=True)
+    bundled = BUNDLED["multilingual" if (read_json(folder.overview) or {}).get("is_multilingual") else "starter"]
+    taught_model, in_use = folder.model(number), folder.model(work.model) or bundled
+    train(taught_file, taught_model, model=bundled, aspects=as_asked(aspects), partial_labels=True, overwrite=True)
 
     on_progress("Trying both models on the reviews that were held out", 0, 0)
-    before, after = (_labels(folder.model(model), held_out, aspects) for model in (work.model, number))
+    before, after = (_labels(model, held_out, aspects) for model in (in_use, taught_model))
     verdicts = [
         {**vars(row), "before": old, "after": new}
         for row, old, new in zip(held_out, before, after, strict=True)

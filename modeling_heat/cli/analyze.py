@@ -23,7 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--discover", action="store_true", help="find the aspects; keep them in OUTPUT.aspects.txt")
     parser.add_argument("--rating_column", help="a column of stars or scores, to see what each complaint costs")
     parser.add_argument("--rating_order", type=options.names, help="a scale's answers, worst first: bad,fair,good")
-    parser.add_argument("--group_by", help="a column to compare by, such as branch")
+    parser.add_argument("--group_by", help="a column to compare by, such as branch; or language, which needs no column")
     parser.add_argument("--date_column", help="a column of dates, to see what changed")
     parser.add_argument("--date_format", help="such as %%d/%%m/%%Y, where the dates themselves do not show it")
     parser.add_argument("--relative_to", help="the day, or a column of days, from which '3 weeks ago' counts back")

@@ -18,6 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    from ..jobs.cautions import language_warnings
     from ..jobs.discovering import discover_in
     from ..jobs.headings import describe_headings, heading_for
     from ..jobs.inputs import Input
@@ -33,9 +34,9 @@ def run(args: Namespace) -> None:
     targets, inputs = [Path(args.output).expanduser()] if args.output else [], input_files(given)
     check_outputs(targets, overwrite=args.overwrite, inputs=inputs)
     source = Source(given)
-    tell(f"Reading {source.table.name}", source.understood())
+    tell(f"Reading {source.table.name}", [*source.understood(), *source.languages.describe_choice(args.model)])
 
-    reader = Models(args.model, args.backend, args.device, verdicts=False).reader
+    reader = Models(args.model, source.languages.bundled, args.backend, args.device, verdicts=False).reader
     headings = [heading_for(header, reader) for header in source.text_names]
     if lines := describe_headings(source.text_names, headings):
         tell("Headers", lines)
@@ -45,5 +46,5 @@ def run(args: Namespace) -> None:
     for target in targets:
         write_files({target: aspects_file_text(found)}, overwrite=args.overwrite, inputs=inputs)
         print("\n" + printable(f"Wrote {target}. Edit it, and give it to analyze as --aspects_file."))
-    for warning in source.warnings:
+    for warning in source.warnings + language_warnings(reader.settings, source.languages.shares):
         tell(f"Warning: {warning}")

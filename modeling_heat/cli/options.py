@@ -20,10 +20,12 @@ def names(value: str) -> list[str]:
 
 
 def add_model(parser: ArgumentParser, runs: bool = True) -> None:
-    parser.add_argument("--model", help="a folder or a Hub id (default: the bundled starter)")
+    parser.add_argument(
+        "--model", help="a folder, a Hub id, starter or multilingual (default: starter; for a file, by its languages)"
+    )
     if runs:
         parser.add_argument(
-            "--backend", choices=BACKENDS, help="default: int8 for the starter, onnx for an export, else torch"
+            "--backend", choices=BACKENDS, help="default: int8 for a bundled model, onnx for an export, else torch"
         )
         parser.add_argument("--device", help="such as cpu or cuda:0 (default: for torch, a GPU if there is one)")
 
@@ -41,7 +43,7 @@ def add_text(parser: ArgumentParser) -> None:
 
 def text(args: Namespace) -> str:
     from ..inference.questions import MAX_CHARACTERS
-    from ..tables.text import piped_text
+    from ..tables.formats.text import piped_text
 
     return piped_text(MAX_CHARACTERS) if args.text == "-" else args.text
 

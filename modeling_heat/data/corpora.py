@@ -44,6 +44,7 @@ CREDITS = {
     "banking": Credit("Banking77", "Casanueva et al. 2020", "CC BY 4.0", "cc-by-4.0"),
     "skytrax": Credit("Skytrax reviews", "the skytrax-reviews-dataset repository", "CC0", "cc0-1.0"),
     "mini-bar": Credit("Mini-BAR", "Wei et al. 2023", "MIT", "mit"),
+    "m-absa": Credit("M-ABSA", "Wu et al. 2025", "no licence stated; use it for measuring only", "other"),
     "written": Credit("Model-written, model-labelled sentences", "this project", "Apache-2.0", "apache-2.0"),
     "fabsa": Credit("FABSA", "Kontonatsios et al. 2023", "no licence stated; use it for measuring only", "other"),
     "shoes": Credit("Shoes-ACOSI", "Peper et al. 2024", "no licence stated; use it for measuring only", "other"),

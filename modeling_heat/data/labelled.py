@@ -10,9 +10,9 @@ from ..errors import HeatError
 from ..inference.names import aspect_key
 from ..inference.questions import MAX_ASPECTS
 from ..tables.cells import is_blank
+from ..tables.formats.records import from_records
 from ..tables.notices import tell
 from ..tables.reading import open_text, read_table
-from ..tables.records import from_records
 from ..tables.snapshot import Snapshot
 from ..tables.table import Table
 from .annotations import Annotation, normal_label, term_spans

@@ -31,7 +31,9 @@ _SHOE_ASPECTS = {
 _RENAMED = {"Size_Fit": "size", "Feel_Comfort": "feel"}
 
 
-def _labelled(name: str, text: str, verdicts: Iterable[tuple[str | None, str | None]], asked: Sequence[str]) -> Example:
+def labelled_example(
+    name: str, text: str, verdicts: Iterable[tuple[str | None, str | None]], asked: Sequence[str]
+) -> Example:
     """An aspect with conflicting labels counts as mentioned, with no label."""
     labels: dict[str | None, set[str | None]] = {}
     for aspect, label in verdicts:
@@ -53,7 +55,7 @@ def read_apps(fetch: Fetch) -> Splits:
         parts = [label.split(".") for label in ast.literal_eval(row["labels"])]
         verdicts = [(_APP_ASPECTS.get(category), POLARITIES[int(sign) + 1]) for _, category, sign in parts]
         if len(half) < _APP_TEXTS:
-            half.append(_labelled(row["id"], row["text"], verdicts, list(_APP_ASPECTS.values())))
+            half.append(labelled_example(row["id"], row["text"], verdicts, list(_APP_ASPECTS.values())))
     return splits
 
 
@@ -64,7 +66,7 @@ def read_shoes(fetch: Fetch) -> Splits:
             tokenised, labels = line.rsplit("####", 1)
             verdicts = [(_SHOE_ASPECTS.get(category), label) for _, category, label, *_ in ast.literal_eval(labels)]
             text = detokenize(tokenised.split())[0]
-            examples.append(_labelled(f"{file}:{number}", text, verdicts, list(_SHOE_ASPECTS.values())))
+            examples.append(labelled_example(f"{file}:{number}", text, verdicts, list(_SHOE_ASPECTS.values())))
         return examples
 
     return {"validation": read("train"), "test": read("dev") + read("test")}
@@ -85,7 +87,7 @@ def read_oposum(fetch: Fetch, product: str) -> Splits:
                 clauses.append(clause.strip())
                 verdicts += [(names[int(number)], None) for number in numbers.split()]
                 if re.search(r"[.!?]$", clauses[-1]) or position == len(lines):
-                    examples.append(_labelled(f"{review_id}:{position}", " ".join(clauses), verdicts, asked))
+                    examples.append(labelled_example(f"{review_id}:{position}", " ".join(clauses), verdicts, asked))
                     examples[-1]["group"] = review_id
                     clauses, verdicts = [], []
         return examples

@@ -7,8 +7,8 @@ from itertools import islice
 
 from ..errors import HeatError
 from ..inference.names import aspect_key
+from ..tables.formats.text import Text
 from ..tables.notices import tell
-from ..tables.text import Text
 from .annotations import normal_label
 from .examples import POLARITIES, CharacterRange, Example, LabelledOpinion, opinion, text_key
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -10,7 +11,8 @@ from ..errors import CheckpointError, HeatError
 from ..inference.onnx_backend import OnnxBackend, limit_torch_threads, read_parts
 from ..inference.predictor import BasePredictor
 from ..storage.checkpoint import ONNX_FILE, copy_record
-from ..storage.folders import BACKENDS, STARTER, ModelName, model_folder
+from ..storage.choice import bundled_for_texts
+from ..storage.folders import BACKENDS, BUNDLED, ModelName, bundled_name, model_folder
 from ..storage.remote_code import EXPORT_CODE, copy_code
 
 if TYPE_CHECKING:
@@ -20,7 +22,7 @@ if TYPE_CHECKING:
 
     Device = str | int | torch.device | None
 
-STARTER_GRAPH = STARTER / "int8.onnx"  # holds no weights: it reads them from the checkpoint beside it
+BUNDLED_GRAPH = "int8.onnx"  # holds no weights: it reads them from the checkpoint beside it
 _KEPT_IN_A_WORKER = 4
 
 
@@ -32,6 +34,7 @@ class _Source(NamedTuple):
     device: str | None
     revision: str | None
     threads: int | None = None
+    bundled: str = "starter"  # if there is no `model`
 
 
 class Predictor(BasePredictor):
@@ -53,14 +56,14 @@ class Predictor(BasePredictor):
     ) -> "Predictor":
         """Load a model, with the arguments of `modeling_heat.load`.
 
-        By default the starter runs as int8 on the CPU, an export as it was exported, and any other checkpoint
+        By default a bundled model runs as int8 on the CPU, an export as it was exported, and any other checkpoint
         exactly, in PyTorch. `threads` is how many ONNX Runtime uses for one call; by default, all usable cores.
         """
         if threads is not None and not (isinstance(threads, int) and threads >= 1):
             raise HeatError(f"threads is {threads!r}; expected a whole number, 1 or more.")
         folder, device = model_folder(model, revision), _device_name(device)
-        is_starter = folder.samefile(STARTER)
-        backend = _choose_backend(folder, backend, "int8" if is_starter and device in (None, "cpu") else "torch")
+        bundled = bundled_name(folder)
+        backend = _choose_backend(folder, backend, "int8" if bundled and device in (None, "cpu") else "torch")
         if backend == "torch":
             loaded = _torch_pipeline(folder, device).predictor
             predictor = cls(loaded.settings, loaded.names, loaded.backend)
@@ -70,8 +73,8 @@ class Predictor(BasePredictor):
             predictor = cls(settings, names, OnnxBackend(graph, settings.pad_token_id, device, threads))
 
         predictor.folder, predictor._stamp = folder, _stamp(folder)
-        if is_starter:
-            predictor._source = _Source(None, backend, device, None, threads)
+        if bundled:
+            predictor._source = _Source(None, backend, device, None, threads, bundled)
         elif Path(str(model)).expanduser().is_dir():
             predictor._source = _Source(str(folder.resolve()), backend, device, None, threads)
         else:  # a Hub model's folder is named after its commit
@@ -91,10 +94,11 @@ def as_predictor(model: Any) -> BasePredictor:
     return model if hasattr(model, "settings") else Predictor.load(model)
 
 
-def statement_reader(model: Any) -> BasePredictor:
-    """That model if it reads statements, and else the starter."""
-    predictor = as_predictor(model)
-    return predictor if predictor.settings.statement_size else Predictor.load()
+def statement_reader(model: Any, texts: Sequence[str]) -> BasePredictor:
+    """That model if it reads statements, and else the bundled one for the languages of `texts`."""
+    if model is not None and (predictor := as_predictor(model)).settings.statement_size:
+        return predictor
+    return Predictor.load(bundled_for_texts(texts))
 
 
 def _model_files(folder: Path) -> list[Path]:
@@ -119,7 +123,10 @@ def _reopen(source: _Source, digest: str) -> Predictor:
 
 @lru_cache(_KEPT_IN_A_WORKER)
 def _load_once(source: _Source, digest: str, process: int) -> Predictor:
-    predictor = Predictor.load(**source._asdict())
+    model = source.model or BUNDLED[source.bundled]
+    predictor = Predictor.load(
+        model, backend=source.backend, device=source.device, revision=source.revision, threads=source.threads
+    )
     if _digest(predictor.folder) != digest:
         raise CheckpointError(f"{predictor.folder} is not the model that was pickled. Give each worker the same one.")
     return predictor
@@ -146,11 +153,11 @@ def _choose_backend(folder: Path, backend: str | None, default: str) -> str:
 
 
 def _graph(folder: Path, backend: str) -> Path | bytes:
-    """An export's graph, the starter's, or one made on the spot."""
+    """An export's graph, a bundled model's, or one made on the spot."""
     if (folder / ONNX_FILE).is_file():
         return folder / ONNX_FILE
-    if backend == "int8" and folder.samefile(STARTER):
-        return STARTER_GRAPH
+    if backend == "int8" and bundled_name(folder):
+        return folder / BUNDLED_GRAPH
     from ..exporting.graph import trace_graph
     from ..exporting.quantization import quantized
     from ..model.modeling_heat import HeatModel
@@ -209,7 +216,7 @@ def load(
     """The aspect-sentiment pipeline for a model.
 
     Args:
-        model: A folder or a Hub id. By default, the bundled starter.
+        model: A folder, a Hub id, or `multilingual`. By default, the bundled starter, which reads English.
         backend: `torch`, `onnx` or `int8`. By default `onnx` for an exported folder, and `torch` for others.
             With the last two, a checkpoint that has not been exported is exported on the spot.
         device: Such as `cpu` or `cuda:1`. By default a GPU, if there is one.

@@ -127,7 +127,7 @@ def open_session(graph: Path | bytes, device: str | None, threads: int | None = 
     # On a CPU, the fused sum and layer norm is several times slower than its two parts.
     unfused = ["SkipLayerNormFusion"] if providers == _CPU else []
     if isinstance(graph, Path) and (checkpoint := graph.with_name("model.safetensors")).is_symlink():
-        # The starter's graph reads its weights from this file, and ONNX Runtime follows no link out of the folder.
+        # A bundled model's graph reads its weights from this file, and ONNX Runtime follows no link out of the folder.
         weights = checkpoint.read_bytes()
         options.add_external_initializers_from_files_in_memory([checkpoint.name], [weights], [len(weights)])
     try:

@@ -8,9 +8,9 @@ from itertools import chain
 import numpy as np
 from tokenizers import Tokenizer
 
+from ..language.sentences import HEADING, sentence_ends
 from .arrays import Passages, Range, Sentences
 from .names import encodable
-from .sentences import HEADING, sentence_ends
 from .settings import ModelSettings
 
 # Rough characters per token, used only for the first split. A passage that then has too many tokens is halved.

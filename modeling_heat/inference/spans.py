@@ -1,38 +1,15 @@
 """Turns token scores into spans of whole words in the caller's strings, for many results at once."""
 
-import re
-import unicodedata
 from collections.abc import Sequence
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
+from ..language.words import ALONE, APOSTROPHE, ATTACHED, BLANK, GLUED, JOINER, LETTER, character_kind
 from .arrays import Passages
 from .results import Span
 
-_PUNCTUATION, _BLANK, _LETTER, _ALONE, _ATTACHED, _APOSTROPHE = range(6)
-_UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "IDEOGRAPHIC", "THAI", "LAO", "KHMER", "MYANMAR")
-_JOINER = 0x200D
-GLUED = re.compile(r"[A-Z](?<=[a-z]{2}[A-Z])(?=[a-z '])")  # the capital that starts a sentence with no space before it
-
-
-@cache
-def _kind(code: int) -> int:
-    character = chr(code)
-    category = unicodedata.category(character)
-    if character.isspace() or character == "-":
-        return _BLANK
-    if character in "'’":
-        return _APOSTROPHE
-    if category[0] == "M" or code in (0xAD, 0x200C, _JOINER) or 0x1F3FB <= code <= 0x1F3FF:  # skin tones
-        return _ATTACHED
-    if category[0] in "LN":
-        return _ALONE if unicodedata.name(character, "").startswith(_UNSPACED_SCRIPTS) else _LETTER
-    return _ALONE if category in ("So", "Sc") else _PUNCTUATION
-
-
-_ASCII_KINDS = np.array([_kind(code) for code in range(128)], np.int8)
+_ASCII_KINDS = np.array([character_kind(code) for code in range(128)], np.int8)
 
 
 class Words(NamedTuple):
@@ -64,14 +41,14 @@ def find_words(texts: Sequence[str], passages: Passages, splits_glued: bool = Fa
     kind = _ASCII_KINDS[np.minimum(codes, 127)]
     wide = np.flatnonzero(codes > 127)
     distinct, inverse = np.unique(codes[wide], return_inverse=True)
-    kind[wide] = np.array([_kind(code) for code in distinct.tolist()], np.int8)[inverse]
+    kind[wide] = np.array([character_kind(code) for code in distinct.tolist()], np.int8)[inverse]
 
-    attached = (kind == _ATTACHED) & (np.roll(kind, 1) != _BLANK)
+    attached = (kind == ATTACHED) & (np.roll(kind, 1) != BLANK)
     if attached.any():  # an accent or a joiner counts as the character that it follows
         kind = kind[np.maximum.accumulate(np.where(attached, 0, np.arange(len(kind))))]
-    letter = kind == _LETTER
-    letter |= (kind == _APOSTROPHE) & np.roll(letter, 1) & np.roll(letter, -1)
-    continues = attached | (letter & np.roll(letter, 1)) | ((kind == _ALONE) & (np.roll(codes, 1) == _JOINER))
+    letter = kind == LETTER
+    letter |= (kind == APOSTROPHE) & np.roll(letter, 1) & np.roll(letter, -1)
+    continues = attached | (letter & np.roll(letter, 1)) | ((kind == ALONE) & (np.roll(codes, 1) == JOINER))
     if splits_glued:
         continues[[match.start() for match in GLUED.finditer(joined)]] = False
     edges = np.append(np.flatnonzero(~continues), len(codes))
@@ -80,12 +57,12 @@ def find_words(texts: Sequence[str], passages: Passages, splits_glued: bool = Fa
     sizes = np.array([len(text) + 1 for text in texts], np.int64)
     base = np.repeat((np.cumsum(sizes) - sizes)[passages.owner], passages.length)
     start, end = passages.offsets[:, 0] + base, passages.offsets[:, 1] + base
-    wordy = np.append(0, np.cumsum(letter | (kind == _ALONE), dtype=np.int32))
+    wordy = np.append(0, np.cumsum(letter | (kind == ALONE), dtype=np.int32))
     is_word = wordy[end] > wordy[start]
     # Some tokenizers count the blank or the comma before a word into its token.
     inner = np.flatnonzero(np.diff(wordy))
     start[is_word], end[is_word] = inner[wordy[start[is_word]]], inner[wordy[end[is_word]] - 1] + 1
-    solid = np.append(0, np.cumsum(kind != _BLANK, dtype=np.int32))
+    solid = np.append(0, np.cumsum(kind != BLANK, dtype=np.int32))
     return Words(joined, edges[unit[start]], edges[unit[np.maximum(end - 1, 0)] + 1], is_word, base, solid)
 
 

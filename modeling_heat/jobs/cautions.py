@@ -1,28 +1,37 @@
 """Warnings about the model: its language, its licence, and how well its own aspects fit the reviews."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ..analysis.review import Review
 from ..hub.record import licence_notice, read_record, restricted_corpora
+from ..inference.settings import ModelSettings
+from ..language.detection import MEASURED_LANGUAGES, MULTILINGUAL, Shares, describe_shares, language_code, share_outside
 from ..tables.cells import counted
-from ..tables.language import foreign_share
-from ..tables.repair import Repaired
 
 _FOREIGN_SHARE = 0.2
 _UNCOVERED_SHARE = 0.4
 
 
-def model_warnings(predictor: Any, texts: Sequence[str]) -> list[str]:
-    """`predictor` is a loaded `Predictor`, and `texts` a sample of the reviews."""
-    settings, warnings = predictor.settings, []
-    as_judged = (Repaired(text).text for text in texts)
-    if settings.language and (share := foreign_share(as_judged, settings.language)) >= _FOREIGN_SHARE:
-        warnings.append(
-            f"About {share:.0%} of the reviews do not look like the model's language ({settings.language}). "
-            "Its verdicts on those are not reliable."
-        )
+def language_warnings(settings: ModelSettings, shares: Shares) -> list[str]:
+    """Names the file's languages that the model was not made for, or not measured on."""
+    own = language_code(settings.language or "")
+    if own == MULTILINGUAL:
+        if unmeasured := {code: share for code, share in shares.items() if code not in MEASURED_LANGUAGES}:
+            return [f"The model was not measured on {describe_shares(unmeasured)}. Check some of those verdicts."]
+    elif len(own) == 2 and (share := share_outside(shares, [own])) >= _FOREIGN_SHARE:
+        others = describe_shares({code: share for code, share in shares.items() if code != own})
+        return [
+            f"About {share:.0%} of the reviews do not look like the model's language ({settings.language}), but like "
+            f"{others}. Its verdicts on those are not reliable. The model `multilingual` reads many languages."
+        ]
+    return []
+
+
+def model_warnings(predictor: Any, shares: Shares) -> list[str]:
+    """`predictor` is a loaded `Predictor`."""
+    settings = predictor.settings
+    warnings = language_warnings(settings, shares)
     if not settings.detects_mentions:
         warnings.append("This model does not detect mentions, so every review has a label for every aspect.")
     # A mere caveat, such as the starter's, is left to the model's card: a manager's summary is not the place for it.

@@ -21,6 +21,7 @@ class Input(Layout):
         text_column: One name or several. By default, the column that clearly holds the reviews.
         id_column: Shown with each review in the report. By default one that is named like an id; "none" for none.
         group_by, date_column, rating_column: For the findings on where, on what changed and on what costs stars.
+            `group_by="language"` needs no such column, and is the default for a file in several languages.
         date_format: As for `strptime`, where the dates do not show whether the day comes first.
         relative_to: The day from which dates such as "3 weeks ago" count back, or a column that holds that day.
         rating_order: The answers of a scale in words, from worst to best.

@@ -74,7 +74,8 @@ class Job:
         self.discovered: list[Any] = []
         self.judged_rows = 0  # by this run; the others were kept from an earlier one
         self.source = Source(request, favour)
-        self._tell(f"Reading {self.source.table.name}", self.source.understood())
+        choice = self.source.languages.describe_choice(request.model)
+        self._tell(f"Reading {self.source.table.name}", [*self.source.understood(), *choice])
         check_cells(self.targets, self.source.table)
 
     def run(self) -> "Summary | None":
@@ -82,8 +83,8 @@ class Job:
         progress = Progress(self._on_progress, self._cancelled)
         with progress.stopping_threads(), quick_switching(), ExitStack() as stack:
             progress.tell("Loading the model", 0, source.rows)
-            device = processes.device_for(request.model, request.backend)
-            models = Models(request.model, request.backend, device, "results" in self.targets, progress.check)
+            device, bundled = processes.device_for(request.model, request.backend), source.languages.bundled
+            models = Models(request.model, bundled, request.backend, device, "results" in self.targets, progress.check)
             if request.opinions and not models.main.settings.extracts_opinions:
                 raise HeatError(
                     "This model cannot extract opinions.", flags="Leave out --opinions, or use the starter."
@@ -123,7 +124,8 @@ class Job:
         tally = tally_of(request, source, models, chunks.judge, chunks.rows(index), index)
         progress.tell("Writing the files", source.rows, source.rows)
         maker = RowMaker(source.text_names)
-        writers = FileWriters(source.table, maker, chunks.rows, tally, index, self.discovered, request.model)
+        model = request.model or source.languages.bundled
+        writers = FileWriters(source.table, maker, chunks.rows, tally, index, self.discovered, model)
 
         def write(role: str, draft: Path) -> None:
             getattr(writers, role)(draft)

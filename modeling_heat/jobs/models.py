@@ -13,9 +13,11 @@ MAX_THREADS = 8  # tokenizing and decoding hold the GIL, which limits what more 
 
 
 class Models:
-    """The user's model, and the starter if that model reads no statements. Only what is needed is loaded.
+    """The user's model, and a bundled one if that model reads no statements. Only what is needed is loaded.
 
     Args:
+        model: The one that the user named, if any.
+        bundled: The bundled model for the file's languages. None for the starter.
         verdicts: Whether any are wanted, or only statements.
         check: Called before each batch. What it raises stops the work.
 
@@ -27,6 +29,7 @@ class Models:
     def __init__(
         self,
         model: ModelName,
+        bundled: ModelName,
         backend: str | None,
         device: str | None,
         verdicts: bool,
@@ -37,11 +40,12 @@ class Models:
         from ..inference.onnx_backend import usable_cores
 
         self._loaded: list[Any] = []
+        model = bundled if model is None else model
         reads_statements = model_settings(model).statement_size
         if verdicts or reads_statements:
             self._loaded.append(Predictor.load(model, backend=backend, device=device, threads=1))
         if not reads_statements:
-            self._loaded.append(Predictor.load(threads=1))
+            self._loaded.append(Predictor.load(bundled, threads=1))
         threaded = [ThreadedPredictor(one, min(usable_cores(), MAX_THREADS), check) for one in self._loaded]
         self.main = self._loaded[0]
         self.predictor: BasePredictor | None = threaded[0] if verdicts else None

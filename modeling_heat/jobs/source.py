@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import Any
 
 from ..errors import HeatError
-from ..tables.cells import as_text, counted, is_blank, preview, value_key
+from ..tables.cells import as_text, counted, is_blank, name_key, preview, value_key
 from ..tables.columns import describe_texts, id_column, text_columns
 from ..tables.days import Days, days_for_comparing
 from ..tables.joining import joined
@@ -16,6 +16,7 @@ from ..tables.repair import Repaired
 from ..tables.unique_rows import UniqueRows
 from ..tables.word_scales import Favour
 from .inputs import Input
+from .languages import LANGUAGE_COLUMN, Languages
 
 MAX_GROUPS = 10_000
 BLANK_GROUP = "(blank)"
@@ -31,14 +32,18 @@ class Source:
         table: The rows of all files, without repeated reviews, which `repeats` counts.
         files: The name and the number of rows of each file, in the order of the rows.
         file_column: With several files, the column that says which one a row is from.
+        group_name: What reviews are compared by: a column, or their language if it is asked for or differs.
     """
 
     def __init__(self, given: Input, favour: Favour | None = None) -> None:
         parts = read_tables(given.paths, given)
         self.table = table = parts[0] if len(parts) == 1 else joined(parts)
         self.file_column = None if len(parts) == 1 else len(table.columns) - 1
+        has_language = LANGUAGE_COLUMN in map(name_key, table.columns)
+        asks_language = name_key(given.group_by or "") == LANGUAGE_COLUMN and not has_language
+        group_by = None if asks_language else given.group_by
         self.group_column, self.date_column, self.rating_column = (
-            table.column(name) if name else None for name in (given.group_by, given.date_column, given.rating_column)
+            table.column(name) if name else None for name in (group_by, given.date_column, given.rating_column)
         )
         self.id_column = self._id_column(given.id_column)
         taken = [self.file_column, self.date_column, self.rating_column]
@@ -52,6 +57,9 @@ class Source:
         self.table = table = unique.table
         self.files, self.rows, self.repeats = unique.files, sum(file.rows for file in unique.files), unique.repeats
         self.blank_rows, self._translated = unique.blank_rows, unique.translated
+        self.languages = Languages(table, self.text_columns, self.rows)
+        self._by_language = asks_language or (not group_by and self.languages.are_mixed)
+        self.group_name = LANGUAGE_COLUMN if self._by_language else self.name_of(self.group_column)
 
         self._groups = {} if self.group_column is None else self._spell_groups(self.group_column)
         self._days, self._ratings = None, None
@@ -103,6 +111,8 @@ class Source:
             details["id"] = as_text(cells[self.id_column])
         if self.group_column is not None:
             details["group"] = self._groups[value_key(_group(cells[self.group_column]))]
+        elif self._by_language:
+            details["group"] = self.languages.name_of(cells)
         if self._days:
             details["day"] = self._days(cells)
         if self._ratings and self.rating_column is not None:

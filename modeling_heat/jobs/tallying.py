@@ -5,7 +5,6 @@ from typing import Any
 
 from ..analysis.summary import Columns, Tally
 from ..analysis.theme_index import ThemeIndex
-from ..tables.language import language_code
 from .cautions import Fit, model_warnings
 from .judging import Judge
 from .models import Models
@@ -25,7 +24,7 @@ def tally_of(
     settings, fit = models.main.settings, Fit()
     columns = Columns(
         id=source.name_of(source.id_column),
-        group=source.name_of(source.group_column),
+        group=source.group_name,
         date=source.name_of(source.date_column),
         rating=source.name_of(source.rating_column),
         rating_unit=source.rating_unit,
@@ -48,13 +47,7 @@ def tally_of(
     summary = tally.summary
     summary.text_column = ", ".join(source.text_names)
     summary.title_rows, summary.blank_rows = source.table.title_rows, source.blank_rows
-    summary.warnings += source.warnings + model_warnings(models.main, tally.texts)
-    language = models.reader.settings.language or ""
-    if settings.language and language_code(settings.language) != language_code(language):
-        summary.warnings.append(
-            f"This model reads no statements, so the starter read them. Themes in other languages than its own "
-            f"({language}) are not reliable."
-        )
+    summary.warnings += source.warnings + model_warnings(models.main, source.languages.shares)
     if judge.aspects and not is_chosen:
         summary.warnings += fit.warnings()
     tally.conclude()

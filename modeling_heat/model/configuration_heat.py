@@ -7,7 +7,7 @@ from transformers import AutoConfig, PreTrainedConfig
 
 from ..errors import HeatError
 from ..inference.settings import check_format
-from .objective import Objective
+from .losses.objective import Objective
 
 TASK = "aspect-sentiment"
 

@@ -6,7 +6,7 @@ from torch.nn import functional as F
 
 from ..inference.backend import IN_TERM
 from .configuration_heat import HeatConfig
-from .losses import bernoulli_aspect_loss, binary_losses, softmax_aspect_loss
+from .losses.equations import bernoulli_aspect_loss, binary_losses, softmax_aspect_loss
 from .states import Aspects, Located, Pairs, Texts
 
 TERM_LOSS_WEIGHT = 0.3  # relative to the loss of mention detection

@@ -8,7 +8,7 @@ Shapes:
     S  statements       V  width of a statement's vector
 
 `encode` does everything that is independent of the aspect, so a text is read once for all its pairs.
-The kinds of aspect attention are in `heads.py`, and the loss is in `objective.py`.
+The kinds of aspect attention are in `heads.py`, and the loss is in `losses/`.
 """
 
 from dataclasses import dataclass
@@ -23,8 +23,8 @@ from ..errors import HeatError
 from .configuration_heat import HeatConfig
 from .embeddings_heat import ASPECT_ENCODINGS, AspectTable, TokenVectors
 from .heads import ASPECT_ATTENTIONS, AdditiveScores, AspectAttention, MatchedAttention, masked_softmax
-from .losses import label_targets, pool
-from .objective import Objective, Targets
+from .losses.equations import label_targets, pool
+from .losses.objective import Objective, Targets
 from .pretrained import HeatPreTrainedModel
 from .recurrence import ParallelGRUs
 from .states import Aspects, Located, Pairs, Texts, Verdicts

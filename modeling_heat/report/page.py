@@ -17,6 +17,7 @@ from ..analysis.sentences import Name, one_line, percent, stars
 from ..analysis.significance import wilson_interval
 from ..analysis.summary import Tally
 from ..inference.names import MAX_NAME_TOKENS
+from ..storage.folders import BUNDLED_TITLES, bundled_name
 from .breakdowns import chart, charted, group_tables, shown_groups, tabled
 
 Model = str | os.PathLike[str] | None
@@ -42,7 +43,7 @@ def render_report(tally: Tally, source: str, model: Model) -> str:
         source,
         model,
         whole=True,
-        own_model=model is not None,
+        model_to_adapt=model and (_bundled(model) or "THIS_REPORTS_MODEL"),
         labels=labels,
         tones=tones,
         terms={aspect: [term for term, _ in counted] for aspect, counted in terms.items()},
@@ -118,7 +119,14 @@ def _page_data(tally: Tally, source: str, labels: list[str], tones: dict[str, st
     return base64.b64encode(gzip.compress(data, compresslevel=6, mtime=0)).decode()
 
 
+def _bundled(model: Model) -> str | None:
+    """The name of the bundled model, if it is one. A Hub id is not looked up."""
+    if model is None or Path(model).is_dir():
+        return "starter" if model is None else bundled_name(Path(model))
+    return str(model) if model in BUNDLED_TITLES else None
+
+
 def _model_title(model: Model) -> str:
-    if model is None:
-        return "the heat-absa starter (English)"
-    return Path(model).resolve().name if Path(model).exists() else os.fspath(model)
+    if bundled := _bundled(model):
+        return BUNDLED_TITLES[bundled]
+    return Path(str(model)).resolve().name if Path(str(model)).exists() else str(model)

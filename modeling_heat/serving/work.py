@@ -8,7 +8,7 @@ from ..inference.names import Aspect
 from ..inference.predictor import BasePredictor
 from ..inference.questions import MAX_CHARACTERS, Asked, read_aspects, read_item
 from ..inference.request_body import read_body
-from ..inference.sentences import sentence_ends
+from ..language.sentences import sentence_ends
 from .limits import MAX_DISTINCT_ASPECTS, Limits, TooLargeError
 
 PIECE_SENTENCES = 64  # a large request goes to the model in pieces, between which others get their turn

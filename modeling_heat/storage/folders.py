@@ -9,19 +9,21 @@ from ..inference.settings import ModelSettings
 from .checkpoint import finish_killed_save
 
 STARTER = Path(__file__).parents[1] / "starter"
+BUNDLED = {"starter": STARTER, "multilingual": STARTER.with_name("multilingual")}
+BUNDLED_TITLES = {"starter": "the heat-absa starter", "multilingual": "the heat-absa multilingual model"}
 BACKENDS = ("torch", "onnx", "int8")
 
 ModelName = str | os.PathLike[str] | None
 
 
 def model_folder(model: ModelName, revision: str | None = None) -> Path:
-    """The local folder of a model: the starter's, the one named, or a Hub model's in the cache."""
+    """The local folder of a model: a bundled one's, the one named, or a Hub model's in the cache."""
     if not isinstance(model, str | os.PathLike | None):
         raise InputTypeError(f"The model is a {type(model).__name__}. Give its folder, or a Hub id.")
-    is_starter = model is None or (model == "starter" and not Path(model).is_dir())
-    if is_starter and revision is None:
-        return STARTER
-    name = os.fspath(STARTER if is_starter else str(model))
+    bundled = STARTER if model is None else None if Path(model).is_dir() else BUNDLED.get(str(model))
+    if bundled and revision is None:
+        return bundled
+    name = str(bundled or os.fspath(model or ""))
     folder = Path(name).expanduser()
     if not folder.is_dir():
         if folder.exists() or name.count("/") != 1 or name.startswith((".", "/", "~")):
@@ -44,6 +46,11 @@ def model_folder(model: ModelName, revision: str | None = None) -> Path:
         if file == "config.json" and content.get("model_type") != "heat":
             raise CheckpointError(f"{name} is a {content.get('model_type')!r} model. Give a HEAT checkpoint.")
     return folder
+
+
+def bundled_name(folder: Path) -> str | None:
+    """`starter` or `multilingual`, if the folder is one of theirs."""
+    return next((name for name, own in BUNDLED.items() if own.resolve() == folder.resolve()), None)
 
 
 def model_settings(model: ModelName) -> ModelSettings:

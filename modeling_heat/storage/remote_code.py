@@ -21,11 +21,12 @@ _PREDICTOR = (
     "inference/questions",
     "inference/request_body",
     "inference/results",
-    "inference/sentences",
     "inference/settings",
     "inference/spans",
     "inference/statements",
     "inference/verdicts",
+    "language/sentences",
+    "language/words",
 )
 TOKENIZER_CODE = ("errors", "inference/names", "storage/remote_code", "model/tokenization_heat")
 EXPORT_CODE = (*_PREDICTOR, "inference/onnx_backend", "storage/handler")
@@ -38,9 +39,9 @@ CHECKPOINT_CODE = (
     "model/configuration_heat",
     "model/embeddings_heat",
     "model/heads",
-    "model/losses",
+    "model/losses/equations",
     "model/modeling_heat",
-    "model/objective",
+    "model/losses/objective",
     "model/packing",
     "model/pretrained",
     "model/recurrence",
@@ -49,14 +50,14 @@ CHECKPOINT_CODE = (
     "model/torch_backend",
     "hub/pipeline_heat",
 )
-_RETIRED = ("endpoint",)  # saved by earlier releases
+_RETIRED = ("endpoint", "losses")  # saved by earlier releases
 
 # transformers downloads only the files that the model's own file imports, and saving the model again needs them all.
 _IMPORTS_OF_THE_REST = """
 from .handler import EndpointHandler  # noqa: E402, F401
 from .pipeline_heat import AspectSentimentPipeline  # noqa: E402, F401
 """
-_IMPORT_FROM_ANOTHER_FOLDER = re.compile(r"^( *from )\.\.(?:\w+\.)?(?=\w+ import)", re.MULTILINE)
+_IMPORT_FROM_ANOTHER_FOLDER = re.compile(r"^( *from )\.+(?:\w+\.)*(?=\w+ import)", re.MULTILINE)
 
 _MARK = "# Written by heat-absa with each save. Delete this line to keep your changes."
 _REQUIREMENTS = {

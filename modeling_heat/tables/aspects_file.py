@@ -9,8 +9,8 @@ from typing import Any
 from ..errors import HeatError, printable
 from ..inference.names import aspect_key
 from ..inference.questions import MAX_ASPECTS, read_aspects
+from .formats.text import Text
 from .snapshot import Snapshot
-from .text import Text
 
 MAX_BYTES = 1_000_000
 _COMMENT = re.compile(r"(?:^|\s)#.*")  # not the sign in C# or FOOD#QUALITY

@@ -11,7 +11,6 @@ _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"\s*[+-]?(\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?%?\s*")
 _NUMBER_OR_DATE = re.compile(r"[+-]?\d[\d.,/: T+-]*(Z|[AP]M)?( ?(UTC|GMT|[A-Z]{1,2}[SD]?T)[\d:+-]*)?", re.IGNORECASE)
 _CODE = re.compile(r"[\w#.:/-]*\d[\w#.:/-]*", re.ASCII)
-_IDEOGRAPH = re.compile("[\u3040-\u9fff]")
 
 
 def is_blank(cell: Any) -> bool:
@@ -26,10 +25,6 @@ def is_figure(cell: Any) -> bool:
 def is_code(cell: Any) -> bool:
     """Whether it is a figure, or an id such as R_001."""
     return is_figure(cell) or (len(text := str(cell).strip()) <= 64 and _CODE.fullmatch(text) is not None)
-
-
-def word_count(text: str) -> float:
-    return len(text.split()) + (0 if text.isascii() else len(_IDEOGRAPH.findall(text)) / 2)
 
 
 def as_text(cell: Any) -> str:

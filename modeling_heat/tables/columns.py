@@ -6,22 +6,19 @@ from itertools import islice
 from typing import NamedTuple
 
 from ..errors import HeatError
+from ..language import column_names
 from .cells import is_blank, name_key
 from .names import HEAD_ROWS, TEXT_NAMES, has_word, name_keys, names_text
-from .profiles import REPLY_WORDS, ColumnProfile
+from .profiles import REPLY_WORDS, TITLE_WORDS, ColumnProfile
 from .table import Table
 
 # Words in a column's name that suggest the customer's own text, or something else such as a reply or a title.
-_ONE_SIDE_WORDS = name_keys(
-    "pros cons liked disliked positive negative complaint praise improve improvement suggestion"
-)
-_TEXT_WORDS = TEXT_NAMES | _ONE_SIDE_WORDS | name_keys("verbatim opinion remark testimonial tweet message")
-_EITHER_PARTY_WORDS = name_keys("response answer manager management staff agent")  # the customer's text, or the reply
-_ID_NAMES = ("review id", "id", "response id", "respondent id", "comment id", "feedback id", "ticket id", "uuid")
-_DATE_WORDS = name_keys("date datetime time timestamp day at posted created published submitted")
-_RETRIEVAL_DATE = re.compile("retriev|scrap|crawl|export|fetch|collect|download|extract", re.IGNORECASE)
+_ONE_SIDE_WORDS = name_keys(column_names.ONE_SIDE)
+_TEXT_WORDS = TEXT_NAMES | _ONE_SIDE_WORDS | name_keys(column_names.OWN_WORDS)
+_EITHER_PARTY_WORDS = name_keys(column_names.EITHER_PARTY)  # the customer's text, or the reply
+_DATE_WORDS, _RATING_WORDS = name_keys(column_names.DATE), name_keys(column_names.RATING)
+_RETRIEVAL_DATE = re.compile(column_names.RETRIEVAL, re.IGNORECASE)
 _WHOLE_DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{2,4}|(\d\d?\W+[^\W\d]+|[^\W\d]+\W+\d\d?)\W+(19|20)\d\d\b")
-_RATING_WORDS = name_keys("rating star score satisfaction nps recommended")
 
 
 class TextColumns(NamedTuple):
@@ -58,7 +55,7 @@ def likely_text_columns(
         for profile in profiles
         if profile.holds_prose
         or (profile.holds_short_answers and profile.is_question)
-        or (profile.holds_text and profile.named(_TEXT_WORDS | name_keys("title headline")))
+        or (profile.holds_text and profile.named(_TEXT_WORDS | TITLE_WORDS))
     ]
     return TextColumns(chosen, [column for column in others if column not in chosen])
 
@@ -104,7 +101,7 @@ def _review_columns(table: Table, profiles: list[ColumnProfile]) -> list[int]:
 def id_column(table: Table) -> int | None:
     """The column that is named like a review's own id."""
     keys = [name_key(column) for column in table.columns]
-    return next((keys.index(key) for key in map(name_key, _ID_NAMES) if key in keys), None)
+    return next((keys.index(key) for key in map(name_key, column_names.IDS) if key in keys), None)
 
 
 def date_column(table: Table) -> int | None:

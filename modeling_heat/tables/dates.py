@@ -7,8 +7,8 @@ from itertools import repeat
 from typing import Any
 
 from ..errors import HeatError
+from ..language.dates import by_format, counted_back, day_and_month, from_digits, from_words, is_in_digits, language_of
 from .cells import is_blank, preview
-from .date_forms import by_format, counted_back, day_and_month, from_digits, from_words, is_in_digits, language_of
 
 _BLANK_SHARE = 0.2
 _SAMPLED_FORMS = 24  # different wordings, from which the language is told

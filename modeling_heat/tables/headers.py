@@ -6,7 +6,8 @@ from itertools import islice, zip_longest
 from typing import Any
 
 from ..errors import HeatError
-from .cells import is_blank, is_code, is_figure, name_key, preview, unused_name, word_count
+from ..language.words import word_count
+from .cells import is_blank, is_code, is_figure, name_key, preview, unused_name
 from .names import HEAD_ROWS, are_names, is_common_name, names_text
 from .table import MAX_COLUMNS, Layout, Row, Rows, Table
 

@@ -3,17 +3,20 @@
 import re
 from typing import Any
 
-from .cells import name_key, word_count
+from ..language import column_names
+from ..language.words import word_count, words_in
+from .cells import name_key
 
 HEAD_ROWS = 200  # the rows from which a file's layout is guessed
+_SENTENCE_ENDS = ("!", "。", "！", "।")
+_WITHIN_A_NAME = re.compile(r"\d|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")  # where its words meet
 
 
 def name_keys(names: str) -> set[str]:
     return set(map(name_key, names.split()))
 
 
-TEXT_NAMES = name_keys("text review review_text review_body comment feedback sentence body content")
-_COMMON_NAMES = name_keys("id date timestamp rating score star name email title aspect label")
+TEXT_NAMES, _COMMON_NAMES = name_keys(column_names.TEXT), name_keys(column_names.OTHER_COMMON)
 
 
 def names_text(cell: Any) -> bool:
@@ -28,12 +31,12 @@ def is_common_name(cell: Any) -> bool:
 
 def has_word(name: str, words: set[str]) -> bool:
     """Whether a name such as `reviewDate` or `REVIEW_DATE` has one of these words."""
-    return not words.isdisjoint(map(name_key, re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)))
+    return not words.isdisjoint(map(name_key, words_in(_WITHIN_A_NAME.sub(" ", name), longest=4)))
 
 
 def are_names(cells: list[Any]) -> bool:
     """Whether none of the cells reads as a review."""
     return not any(
-        word_count(text) > 6 and "?" not in text or text.endswith(("!", "。")) or re.search(r"\s\w+\.$", text)
+        word_count(text) > 6 and "?" not in text or text.endswith(_SENTENCE_ENDS) or re.search(r"\s\w+\.$", text)
         for text in (str(cell).strip() for cell in cells if cell is not None)
     )

@@ -6,12 +6,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from .cells import is_blank, is_code, name_key, word_count
+from ..language import column_names
+from ..language.words import word_count
+from .cells import is_blank, is_code, name_key
 from .names import has_word, name_keys, names_text
 
-REPLY_WORDS = name_keys("reply replies owner developer merchant seller")
-_ASIDE_WORDS = REPLY_WORDS | name_keys("title headline subject id url link date time author name type language source")
-_VERDICT_WORDS = name_keys("positive negative neutral yes no true false")
+REPLY_WORDS, TITLE_WORDS = name_keys(column_names.REPLY), name_keys(column_names.TITLE)
+_ASIDE_WORDS = REPLY_WORDS | TITLE_WORDS | name_keys(column_names.ASIDE)
+_VERDICT_WORDS = name_keys(column_names.VERDICTS)
 _MANY_VALUES = 1_000
 _MAX_OPTIONS = 60  # of a question with boxes to tick
 _SAMPLED_CHARACTERS = 300
@@ -41,7 +43,7 @@ class ColumnProfile:
             if words > 4 or not (is_code(start) or start.startswith(("http://", "https://"))):
                 self.worded += 1
                 self.words += words
-                self.sentences += start.endswith((".", "!", "?", "。"))
+                self.sentences += start.endswith((".", "!", "?", "。", "！", "।"))
                 if len(self.values) < _MANY_VALUES:
                     self.values.add(start)
 
@@ -51,11 +53,13 @@ class ColumnProfile:
     @property
     def aside(self) -> bool:
         """Whether the name marks it as the owner's answer, a title or the like."""
-        answers = self.named(name_keys("response")) and self.named(
-            name_keys("review business management hotel company host")
-        )
+        answers = self.named(name_keys("response")) and self.named(name_keys(column_names.BUSINESS))
         marked = self.named(_ASIDE_WORDS if word_count(self.name) <= 4 else name_keys("reply replies"))
-        return answers or (marked and "?" not in self.name)
+        return answers or (marked and not self._has_question_mark)
+
+    @property
+    def _has_question_mark(self) -> bool:
+        return any(mark in self.name for mark in "?？؟")
 
     @property
     def repetitive(self) -> bool:
@@ -87,7 +91,7 @@ class ColumnProfile:
 
     @property
     def is_question(self) -> bool:
-        return word_count(self.name) > 4 or "?" in self.name
+        return word_count(self.name) > 4 or self._has_question_mark
 
     @property
     def holds_text(self) -> bool:

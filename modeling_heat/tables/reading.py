@@ -8,13 +8,13 @@ from pathlib import Path
 
 from ..errors import HeatError
 from .cells import unused_name
-from .delimited import read_text_table
+from .formats.delimited import read_text_table
+from .formats.records import read_json, read_parquet
+from .formats.text import Text
+from .formats.workbooks import OLE, ZIP, read_workbook
 from .names import HEAD_ROWS
-from .records import read_json, read_parquet
 from .snapshot import Snapshot
 from .table import Layout, Table
-from .text import Text
-from .workbooks import OLE, ZIP, read_workbook
 
 _GRID_FLAGS = ("delimiter", "quoting", "header_row", "first_row")
 _JSON = re.compile(r'\{\s*"|\[\s*[{"]')

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
-from .cells import counted, preview, value_key, word_count
+from ..language.words import word_count
+from .cells import counted, preview, value_key
 
 _DISTINCTIVE_WORDS = 12  # two people seldom write the same text of this length
 _NO_TEXT = hash("")

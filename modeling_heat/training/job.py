@@ -12,6 +12,8 @@ from ..data.request import READING_OPTIONS, DataRequest, FileName, TrainingData
 from ..errors import HeatError
 from ..inference.names import aspect_key
 from ..inference.settings import ModelSettings
+from ..language.detection import language_code
+from ..storage.choice import bundled_for, bundled_for_texts
 from ..storage.folders import STARTER, ModelName, model_settings
 
 if TYPE_CHECKING:
@@ -51,7 +53,8 @@ def train(
     Args:
         data: A labelled file, a corpus such as `rest14`, or a Hub dataset.
         output_dir: By default `runs/DATA-RECIPE`.
-        model: To adapt: a folder, a Hub id or `starter`. With a file and no recipe, the starter.
+        model: To adapt: a folder, a Hub id, `starter` or `multilingual`. With a file and no recipe, whichever of
+            those two suits its languages.
         recipe: `adapt`, `fast`, `accurate`, `paper` or a JSON file. With no model to adapt, `fast`.
         config: Settings of `HeatConfig`, as `--set` gives them.
         options: The command's other flags: on reading the data (`aspects`, with any hints, `labels`, `text_column`...),
@@ -68,7 +71,7 @@ def train(
     is_file = Path(given.source).is_file()
     name = os.fspath(recipe or ("adapt" if base_model or is_file else "fast"))
     chosen = _recipe(name, config or {}, options)
-    base_model = _base_model(chosen, base_model, is_file or name == "adapt")
+    base_model = _base_model(chosen, base_model, _bundled(given, language) if is_file or name == "adapt" else None)
     labelled, chosen = _with_choices(given, chosen, model_settings(base_model) if base_model else None)
     labelled.language = language or labelled.language
     folder = Path(output_dir or default_folder(given.source, name))
@@ -100,9 +103,14 @@ def _recipe(name: str, config: Mapping[str, Any], options: Mapping[str, Any]) ->
     return recipe
 
 
-def _base_model(recipe: "Recipe", named: str | None, starter_by_default: bool) -> str | None:
+def _bundled(given: TrainingData, language: str | None) -> str:
+    texts = [example["text"] for example in given.data.train]
+    return (bundled_for({language_code(language): 1}) if language else bundled_for_texts(texts)) or str(STARTER)
+
+
+def _base_model(recipe: "Recipe", named: str | None, default: str | None) -> str | None:
     if not (recipe.encoder or recipe.static_vectors):
-        return named or (str(STARTER) if starter_by_default else None)
+        return named or default
     if named or recipe.name == "adapt":
         raise HeatError(
             "A model that is adapted keeps its own token vectors. Either leave out --recipe, --encoder and "

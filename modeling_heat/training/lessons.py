@@ -15,7 +15,7 @@ from ..inference.names import Aspect
 from ..inference.passages import encode_passages
 from ..inference.settings import ModelSettings
 from ..model.configuration_heat import HeatConfig
-from ..model.losses import UNKNOWN
+from ..model.losses.equations import UNKNOWN
 from ..model.tokenization_heat import HeatTokenizer
 from .token_targets import TokenTargets, label_shares
 

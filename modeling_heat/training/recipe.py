@@ -11,7 +11,7 @@ from transformers import PreTrainedConfig, TrainingArguments
 
 from ..errors import HeatError
 from ..model.configuration_heat import HeatConfig
-from ..model.objective import Objective
+from ..model.losses.objective import Objective
 from .supervision import Supervision
 
 _FOLDER = Path(__file__).with_name("recipes")

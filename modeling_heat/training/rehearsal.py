@@ -17,7 +17,7 @@ from ..hub.pipeline_heat import AspectSentimentPipeline
 from ..inference.backend import IN_OPINION, IN_TERM
 from ..inference.names import aspect_key
 from ..model.configuration_heat import HeatConfig
-from ..model.losses import UNKNOWN
+from ..model.losses.equations import UNKNOWN
 from ..model.modeling_heat import HeatModel
 from ..model.states import Aspects, Located, Pairs, Stated, Texts
 from .collator import unpadded

@@ -13,11 +13,11 @@ _SENTENCES = Path(__file__).with_name("reminders.txt")  # model-written: praise,
 
 
 def reminders(config: HeatConfig, count: int) -> list[Example]:
-    """Up to `count` sentences with no label, on which an English model that reads statements keeps its old answers.
+    """Up to `count` sentences with no label, on which a model that reads statements keeps its old answers.
 
     Without them, a file of complaints would show the model no praise at all, and it would forget how to read some.
     """
-    if not config.statement_size or (config.language or "").lower().partition("-")[0] != "en":
+    if not config.statement_size:
         return []
     examples = []
     for number, text in enumerate(_SENTENCES.read_text(encoding="utf-8").splitlines()[:count]):

@@ -7,7 +7,7 @@ from transformers import TrainingArguments
 
 from ..data.examples import LabelledData
 from ..hub.record import read_record
-from ..storage.folders import STARTER, model_folder
+from ..storage.folders import BUNDLED_TITLES, bundled_name, model_folder
 from .recipe import Recipe
 
 _SETTINGS = (
@@ -25,14 +25,15 @@ def describe_run(data: LabelledData, recipe: Recipe, args: TrainingArguments, ba
     """The data and settings of a run. An adapted model also lists the original's data, whose licences still apply."""
     folder = model_folder(base_model) if base_model else None
     base = read_record(folder) if folder else {}
-    base_id = None if folder == STARTER else _hub_id(base_model)
+    bundled = folder and bundled_name(folder)
+    base_id = None if bundled else _hub_id(base_model)
     sources = [base_id, _hub_id(recipe.encoder), _hub_id(recipe.static_vectors)]
     settings = {name: getattr(getattr(args, name), "value", getattr(args, name)) for name in _SETTINGS.split()}
     if recipe.encoder or base_model:
         settings |= {"encoder_learning_rate": recipe.encoder_learning_rate, "frozen_layers": recipe.frozen_layers}
     if recipe.encoder and recipe.encoder_layers:
         settings["encoder_layers"] = recipe.encoder_layers
-    adapted_from = "the heat-absa starter" if folder == STARTER else base_id or "a local model"
+    adapted_from = BUNDLED_TITLES[bundled] if bundled else base_id or "a local model"
     return {
         "dataset": data.name,
         "corpora": sorted({*data.corpora, *base.get("corpora", [])}),

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ..data.examples import Example, moved, opinion, without_texts
 from ..errors import HeatError
+from ..language import english
 from ..model.configuration_heat import HeatConfig
 from .term_links import link_terms, mark_cues
 
@@ -13,8 +14,6 @@ _MAX_PART_CHARACTERS = 100
 _CONTRAST_SHARE = 0.7  # the share of joined texts whose two parts must have different labels
 _CANDIDATES = 50  # drawn for the second part
 _FINAL_MARKS = " .!?…。！？"
-_ENGLISH_CONTRASTS = (", but ", " but ", ", although ")
-_ENGLISH_JOINTS = (", ", "; ", " and ")
 
 
 class Supervision(NamedTuple):
@@ -101,7 +100,7 @@ def join_texts(examples: Sequence[Example], count: int, language: str | None, ra
         for second in random.choices(parts, k=_CANDIDATES):
             differ = _labels(first) != _labels(second)
             if _apart(first, second) and (differ or not must_differ):
-                joints = _ENGLISH_JOINTS + _ENGLISH_CONTRASTS * differ if language == "en" else (", ",)
+                joints = english.JOINTS + english.CONTRASTS * differ if language == "en" else (", ",)
                 left, right = random.sample([first, second], 2)
                 joined.append(_join(left, right, random.choice(joints)))
                 break

@@ -7,7 +7,7 @@ import numpy as np
 from ..data.marked import MarkedText, Range, Remark
 from ..inference.arrays import Passages
 from ..inference.backend import IN_OPINION, IN_TERM, IS_GENERAL, KINDS, NO_STATEMENT, STARTS_STATEMENT, STATEMENT_TAGS
-from ..model.losses import UNKNOWN
+from ..model.losses.equations import UNKNOWN
 
 
 def label_shares(remarks: Iterable[Remark], labels: Sequence[str]) -> list[float]:

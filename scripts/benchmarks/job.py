@@ -17,9 +17,9 @@ from random import Random
 from statistics import median
 from typing import Any, NamedTuple
 
-from modeling_heat.inference.sentences import sentence_ends
 from modeling_heat.jobs.inputs import Input
 from modeling_heat.jobs.source import Source
+from modeling_heat.language.sentences import sentence_ends
 from modeling_heat.tables.readable import text_of
 
 from .results import processor, record

@@ -3,9 +3,9 @@
 import json
 
 from modeling_heat.hub.card import render_card
-from modeling_heat.hub.loading import STARTER
 from modeling_heat.hub.record import read_record
 from modeling_heat.storage.checkpoint import RUN_FILE
+from modeling_heat.storage.folders import STARTER
 
 from . import plots
 from .results import ROOT, read

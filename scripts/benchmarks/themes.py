@@ -20,14 +20,15 @@ from .transfer_suite import f1
 _VECTOR_CUT = 0.8
 
 
-def english_rows(name: str) -> list[dict[str, str]]:
+def rows_of(name: str, languages: Sequence[str] = ("en",)) -> list[dict[str, str]]:
     with fetcher("mini-bar", None)(f"themes/{name}.csv").open(encoding="utf-8", newline="") as file:
-        return [row for row in csv.DictReader(file) if row["ori_lang"] == "en"]
+        return [row for row in csv.DictReader(file) if row["ori_lang"] in languages]
 
 
-def grouped_files(halves: Sequence[str]) -> dict[str, tuple[list[str], list[str]]]:
+def grouped_files(halves: Sequence[str], languages: Sequence[str] = ("en",)) -> dict[str, tuple[list[str], list[str]]]:
     """Each file's reviews, and the group that people put each in."""
-    files = {f"{kind}-{half}": english_rows(f"{kind}-{half}") for half in halves for kind in ("problems", "requests")}
+    names = (f"{kind}-{half}" for half in halves for kind in ("problems", "requests"))
+    files = {name: rows_of(name, languages) for name in names}
     return {
         name: ([row["data"] for row in rows], [row["ground_truth"] for row in rows]) for name, rows in files.items()
     }
@@ -45,7 +46,7 @@ def pair_f1(groups: Iterable[Sequence[int]], gold: Sequence[str]) -> float:
 
 def kinds(predictor: Predictor, halves: Sequence[str]) -> dict[str, float]:
     """The F1 of "this review has a statement of that kind that is not general", on the last of the halves."""
-    rows = english_rows(f"kinds-en-{halves[-1]}")
+    rows = rows_of(f"kinds-en-{halves[-1]}")
     statements = predictor.statements([row["data"] for row in rows])
     specific = [{one["kind"] for one in own if not one["general"]} for own in statements]
     return {
@@ -54,10 +55,10 @@ def kinds(predictor: Predictor, halves: Sequence[str]) -> dict[str, float]:
     }
 
 
-def themes(predictor: Predictor, halves: Sequence[str]) -> dict[str, float]:
+def themes(predictor: Predictor, halves: Sequence[str], languages: Sequence[str] = ("en",)) -> dict[str, float]:
     return {
         name: pair_f1((one["reviews"] for one in find_themes(texts, predictor, 2) if one["kind"] != "praise"), gold)
-        for name, (texts, gold) in grouped_files(halves).items()
+        for name, (texts, gold) in grouped_files(halves, languages).items()
     }
 
 

@@ -69,7 +69,9 @@ def test_the_product_and_its_brand_are_told_from_its_parts():
 
     said = [("Love the tent", "tent", True), ("the tent leaks", "tent"), ("Well done, the Nordkap", "Nordkap", True)]
     said += [("the guy lines fray", "guy lines"), ("Guy line snapped", "Guy line"), ("It pitches well", "pitches")]
-    names = set(candidate_names([reading(*one) for one in [*said, *said, ("the peg bent", "peg")]], least=2))
+    names = set(
+        candidate_names([reading(*one) for one in [*said, *said, ("the peg bent", "peg")]], least=2, in_english=True)
+    )
     assert {"guy lines", "durability"} <= names and not {"tent", "nordkap", "guy line", "pitches", "peg"} & names
 
 

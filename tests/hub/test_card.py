@@ -8,8 +8,8 @@ from huggingface_hub import ModelCard
 from modeling_heat import load
 from modeling_heat.data.corpora import CREDITS, Credit
 from modeling_heat.hub.card import OLDEST, language_metadata, render_card
-from modeling_heat.hub.loading import STARTER
 from modeling_heat.hub.record import licence_notice, read_record
+from modeling_heat.storage.folders import STARTER
 
 from ..support import ROOT, save_statement_model, toy_rows, write_csv
 

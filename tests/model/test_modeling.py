@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from modeling_heat import HeatConfig, HeatError
-from modeling_heat.model.losses import evidence_loss
+from modeling_heat.model.losses.equations import evidence_loss
 
 from ..support import random_model, tiny_encoder_config
 

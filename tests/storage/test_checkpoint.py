@@ -14,7 +14,7 @@ from transformers import AutoModel
 
 from modeling_heat import HeatError, Predictor, load
 from modeling_heat.storage.checkpoint import replacing_folder
-from modeling_heat.storage.folders import STARTER, model_folder
+from modeling_heat.storage.folders import BUNDLED, STARTER, model_folder
 
 from ..support import EXAMPLE, ROOT, approximately, random_model, run_python
 
@@ -161,8 +161,7 @@ def test_a_folder_of_links_loads_and_a_broken_link_is_named(stored, tmp_path):
 
 def test_the_starter_runs_where_it_was_installed_as_links(tmp_path, monkeypatch):
     expected, links = Predictor.load()(EXAMPLE), linked(STARTER, tmp_path)
-    monkeypatch.setattr("modeling_heat.hub.loading.STARTER", links)
-    monkeypatch.setattr("modeling_heat.hub.loading.STARTER_GRAPH", links / "int8.onnx")
+    monkeypatch.setitem(BUNDLED, "starter", links)
     predictor = Predictor.load(links)
     assert predictor.backend.name == "int8" and predictor(EXAMPLE) == expected
 

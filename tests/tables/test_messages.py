@@ -12,7 +12,6 @@ from modeling_heat import HeatError
 from modeling_heat.jobs.inputs import Input
 from modeling_heat.jobs.source import Source
 from modeling_heat.tables.aspects_file import aspects_file_text, read_aspects_file
-from modeling_heat.tables.language import foreign_share
 from modeling_heat.tables.repair import Repaired
 
 from ..support import ROOT, write_csv
@@ -72,12 +71,3 @@ def test_a_count_of_one_is_singular(command, tmp_path):
     path = write_csv(tmp_path / "a.csv", [["id", "review"], *[["r1", "The soup was cold."]] * 2])
     finished = command("analyze", path, "--output", tmp_path / "out.csv")
     assert "1 repeated row," in finished.err and not re.search(r"\b1 (row|review|repeat)s", finished.out + finished.err)
-
-
-def test_the_share_of_other_languages():
-    english, german = (
-        "The soup was lovely but our waiter forgot the bread.",
-        "Die Suppe war gut, aber der Kellner war langsam.",
-    )
-    texts = [english, english + "\0\ud83d", english, german, "Rude staff", "👍"]
-    assert [foreign_share(texts, language) for language in ("en-GB", "de", "multilingual")] == [0.25, 0.75, 0]

@@ -6,7 +6,7 @@ import pytest
 from safetensors.torch import load_file
 
 from modeling_heat import load
-from modeling_heat.hub.loading import STARTER
+from modeling_heat.storage.folders import STARTER
 from modeling_heat.training.trainer import ExampleTrainer
 
 from ..support import EXAMPLE, kill_when, launch_two_processes, needs_corpora, read_csv, toy_rows, write_csv

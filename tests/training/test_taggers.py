@@ -7,8 +7,8 @@ import torch
 from modeling_heat import HeatError, Predictor, load, train
 from modeling_heat.data.marked import MarkedText, Remark
 from modeling_heat.inference.names import Aspect
-from modeling_heat.model.losses import UNKNOWN
-from modeling_heat.model.objective import Targets, _statement_loss
+from modeling_heat.model.losses.equations import UNKNOWN
+from modeling_heat.model.losses.objective import Targets, _statement_loss
 from modeling_heat.model.packing import packed_states
 from modeling_heat.model.states import Stated
 from modeling_heat.training.lessons import Lesson, LessonCollator, Question, Score

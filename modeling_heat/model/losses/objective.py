@@ -6,10 +6,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from ..errors import HeatError
-from ..inference.backend import IN_OPINION, IN_TERM, IS_GENERAL, STARTS_STATEMENT
-from .losses import UNKNOWN, binary_losses, evidence_loss, merge_passages, pool, sentiment_loss
-from .states import Located, Stated, Tagged, Texts, Verdicts
+from ...errors import HeatError
+from ...inference.backend import IN_OPINION, IN_TERM, IS_GENERAL, STARTS_STATEMENT
+from ..states import Located, Stated, Tagged, Texts, Verdicts
+from .equations import UNKNOWN, binary_losses, evidence_loss, merge_passages, pool, sentiment_loss
 
 # The weights of the opinion tagger's losses, each summed over a text's tokens. Mention detection has weight 1.
 _TAG_WEIGHT, _POLARITY_WEIGHT, _LINK_WEIGHT, _RELEVANCE_WEIGHT = 0.3, 0.2, 0.2, 0.1

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple
 
-from .cells import is_code
-from .names import HEAD_ROWS, are_names, is_common_name, names_text
+from ..cells import is_code
+from ..names import HEAD_ROWS, are_names, is_common_name, names_text
 
 DELIMITERS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar"}
 NO_DELIMITER = "\ud800"  # no decoded text holds it

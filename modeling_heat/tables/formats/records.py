@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
-from ..errors import HeatError
-from .cells import is_code, unused_name, word_count
-from .names import is_common_name, names_text
-from .snapshot import Snapshot
-from .table import MAX_COLUMNS, Table
+from ...errors import HeatError
+from ...language.words import word_count
+from ..cells import is_code, unused_name
+from ..names import is_common_name, names_text
+from ..snapshot import Snapshot
+from ..table import MAX_COLUMNS, Table
 from .text import Text
 
 MAX_JSON_BYTES = 200_000_000  # a JSON document is read whole; JSON Lines has no limit

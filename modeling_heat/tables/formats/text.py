@@ -5,9 +5,9 @@ import re
 import sys
 from collections.abc import Iterator
 
-from ..errors import HeatError
-from .cells import preview
-from .snapshot import Snapshot
+from ...errors import HeatError
+from ..cells import preview
+from ..snapshot import Snapshot
 
 MAX_LINE_CHARACTERS = 20_000_000
 # chardet takes a file with many control codes for binary, but text from a terminal has these, as in its colours.

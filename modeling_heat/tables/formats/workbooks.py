@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
-from ..errors import HeatError
-from .headers import from_grid
-from .names import HEAD_ROWS
-from .snapshot import MAX_UNPACKED_BYTES, Snapshot
-from .table import Layout, Row, Rows, Table
+from ...errors import HeatError
+from ..headers import from_grid
+from ..names import HEAD_ROWS
+from ..snapshot import MAX_UNPACKED_BYTES, Snapshot
+from ..table import Layout, Row, Rows, Table
 
 ZIP, OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from ..errors import HeatError
-from .cells import is_code, is_figure
+from ...errors import HeatError
+from ..cells import is_code, is_figure
+from ..headers import from_grid
+from ..names import names_text
+from ..table import Layout, Row, Table
 from .delimiters import DELIMITERS, NO_DELIMITER, find_delimiter, find_odd_header
-from .headers import from_grid
-from .names import names_text
-from .table import Layout, Row, Table
 from .text import MAX_LINE_CHARACTERS, Text
 
 _SPELLED = {"tab": "\t", "\\t": "\t", "none": NO_DELIMITER}

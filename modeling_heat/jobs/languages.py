@@ -1,0 +1,47 @@
+"""A file's languages, and the model that they call for."""
+
+from collections.abc import Sequence
+from random import Random
+
+from ..language.detection import SAMPLED_TEXTS, Shares, describe_shares, language_name, language_of, language_shares
+from ..storage.choice import bundled_for
+from ..storage.folders import ModelName
+from ..tables.readable import texts_in
+from ..tables.repair import Repaired
+from ..tables.table import Table
+
+LANGUAGE_COLUMN = "language"  # what the report compares by, where no column of the file is meant
+UNCLEAR = "(unclear)"
+_CHARACTERS = 400  # of each review, by which its language is told
+
+
+class Languages:
+    """`shares` are those of a sample of the table's `rows`."""
+
+    def __init__(self, table: Table, text_columns: Sequence[int], rows: int) -> None:
+        self._columns = text_columns
+        sampled = set(Random(0).sample(range(rows), min(rows, SAMPLED_TEXTS)))
+        texts = (self._start(cells) for row, (_, cells) in enumerate(table.rows()) if row in sampled)
+        self.shares: Shares = language_shares(texts)
+        self.bundled = bundled_for(self.shares)
+
+    @property
+    def are_mixed(self) -> bool:
+        return self.bundled is not None and len(self.shares) > 1
+
+    def name_of(self, cells: list[object]) -> str:
+        """The language of one row."""
+        code = language_of(self._start(cells), expected=self.shares)
+        return language_name(code) if code else UNCLEAR
+
+    def describe_choice(self, named: ModelName) -> list[str]:
+        """Which model reads the file and why, unless the user named one."""
+        if named is not None:
+            return []
+        if self.bundled:
+            return [f"Model: multilingual, as the reviews are in {describe_shares(self.shares)} (--model)."]
+        reason = "the reviews are in English" if self.shares else "no other language than English was found"
+        return [f"Model: starter, as {reason} (--model)."]
+
+    def _start(self, cells: list[object]) -> str:
+        return " ".join(Repaired(text).text[:_CHARACTERS] for text in texts_in(cells, self._columns))

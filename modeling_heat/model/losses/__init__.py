@@ -1,0 +1,1 @@
+"""What training minimises: the single losses, and their weighted sum."""

@@ -1,0 +1,1 @@
+"""A reader for each kind of file. `tables/reading.py` chooses among them."""
