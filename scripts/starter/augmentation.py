@@ -1,6 +1,7 @@
 """Labelled texts rearranged as people type: joined, run on, listed under headings, scored, garbled."""
 
 import re
+import string
 from random import Random
 
 from modeling_heat.data.marked import MarkedText, Remark
@@ -62,8 +63,8 @@ def concatenated(*pieces: MarkedText | str) -> MarkedText:
     return joined
 
 
-def _unfinished(text: MarkedText) -> MarkedText:
-    shorter = text.text.rstrip(".!? ")
+def unfinished(text: MarkedText) -> MarkedText:
+    shorter = text.text.rstrip(".!? 。！？।")
     return text.moved(shorter, lambda position: min(position, len(shorter))) if shorter else text
 
 
@@ -76,7 +77,7 @@ def join(texts: list[MarkedText], random: Random) -> MarkedText:
         glue = random.choice((". ", ". ", ". ", "! ", "\n", f", {word} ", f" {word} ", ", ", " ", " "))
         if text.text[0].isupper() and random.random() < 0.25:
             glue = random.choice(("", "", "."))
-        joined = concatenated(_unfinished(joined), glue, text)
+        joined = concatenated(unfinished(joined), glue, text)
     return joined
 
 
@@ -91,18 +92,23 @@ def listed(sides: dict[str, list[MarkedText]], random: Random) -> MarkedText:
         heading = (len(page.text), len(page.text) + len(headings[label]))
         page, known = concatenated(page, headings[label]), len(page.remarks)
         for index, item in enumerate(items):
-            page = concatenated(page, between if index else after, _unfinished(item))
+            page = concatenated(page, between if index else after, unfinished(item))
         own = tuple(remark._replace(phrases=remark.phrases or (heading,)) for remark in page.remarks[known:])
         page = concatenated(page._replace(remarks=page.remarks[:known] + own), end)
     return page
 
 
-def bare(aspect: str, term: str, sign: str, random: Random) -> MarkedText:
+def bare(aspect: str, term: str, sign: str, article: str = "") -> MarkedText:
     """A term alone, which takes its verdict from a heading or a question."""
-    text = random.choice(("", "", "the ")) + term
+    text = article + term
     places = (0, len(text)), ((len(text) - len(term), len(text)),)
     remarks = (Remark((aspect,), LABELS[sign], *places, kind=KINDS[sign]),) if sign in KINDS else ()
     return MarkedText(text, remarks, complete=True, has_statements=True)
+
+
+def mashed_keys(random: Random) -> str:
+    """What people type to get past a box that must be filled in."""
+    return "".join(random.choices(string.ascii_lowercase, k=random.choice((1, 2, 2, 2, 3, 5))))
 
 
 def form_scores(names: list[str], random: Random) -> str:
@@ -153,6 +159,6 @@ def roughened(text: MarkedText, random: Random) -> MarkedText:
         sign, places = random.choice(_APOSTROPHES), [match.start() for match in re.finditer("'", text.text)]
         text = text.moved(text.text.replace("'", sign), lambda at: at + (len(sign) - 1) * sum(p < at for p in places))
     if random.random() < 0.3:
-        text = _unfinished(text)
+        text = unfinished(text)
         text = text._replace(text=text.text + random.choice(("", "", ".", ".", "!", "!!", "...")))
     return text

@@ -1,22 +1,14 @@
-"""Build the bundled starter: python -m scripts.starter.build. After a stop, the same command goes on."""
+"""Build a bundled model: python -m scripts.starter.build. After a stop, the same command goes on."""
 
 import argparse
-import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from random import Random
 from typing import Any
 
-import torch
-from safetensors.torch import save_file
-
-from modeling_heat import HeatModel, HeatTokenizer
 from modeling_heat.analysis.candidates import COMMON_ASPECTS
-from modeling_heat.exporting.companion import companion_graph
-from modeling_heat.hub.loading import STARTER_GRAPH
-from modeling_heat.storage.checkpoint import RUN_FILE, replacing_folder
-from modeling_heat.storage.folders import STARTER
+from modeling_heat.storage.folders import BUNDLED
 
 from . import scored, stages
 from .aspect_names import common_aspects, names_to_score
@@ -28,7 +20,10 @@ from .meanings import Meanings, add_vectors
 from .real_text import pools
 from .scoring import load_teacher, write_scores
 from .stages import Stage
+from .storing import store
 from .training import run_stage
+from .translations import SOURCE as TRANSLATED
+from .translations import translated
 
 _SCORED_CHARACTERS = range(40, 700)
 _METHOD = (
@@ -39,7 +34,7 @@ _METHOD = (
 
 
 class Build:
-    """The data, and the steps that make a starter from it. A step whose result is there already is skipped."""
+    """The data, and the steps that make a model from it. A step whose result is there already is skipped."""
 
     def __init__(
         self,
@@ -53,9 +48,11 @@ class Build:
         self.work_dir, self.scores = work_dir, scores
         work_dir.mkdir(parents=True, exist_ok=True)
 
-    def sources(self) -> list[Source]:
+    def sources(self, stage: Stage) -> list[Source]:
         surveys = Surveys(self.held_out)
         drawers = [Drawer(domain, self.held_out, surveys) for domain in self.domains]
+        if TRANSLATED in stage.shares:
+            drawers += translated(self.domains, self.held_out)
         return [*drawers, *scored.read_scores(self.reviews, self.scores)]
 
     def train(self, stage: Stage) -> None:
@@ -63,9 +60,9 @@ class Build:
             return
         axes = None
         if stage.learns_vectors:
-            meanings = Meanings(str(stage.recipe.encoder), self.work_dir / "meanings.safetensors")
+            meanings = Meanings(str(stages.STUDENT.encoder), self.work_dir / "meanings.safetensors")
             axes = add_vectors(self.domains, meanings, stage.recipe.model["statement_size"])
-        run_stage(stage, self.sources(), axes, self.work_dir)
+        run_stage(stage, self.sources(stage), axes, self.work_dir)
 
     def score(self, pool: str, count: int, teacher: Stage) -> None:
         """Have the teacher read `count` of the pool's reviews that have no labels."""
@@ -83,9 +80,10 @@ class Build:
     def record(self, student: Sequence[Stage]) -> dict[str, Any]:
         """What is kept with the model, and what its card is written from."""
         sizes, recipe = Counter[str](), student[-1].recipe
-        for source in self.sources():
+        for source in self.sources(student[-1]):
             sizes[source.source] += source.size
-        counts = {"written": sizes["written"] + sizes["contrasts"], "labelled": sizes["labelled"] + sizes["named"]}
+        written = sizes["written"] + sizes["contrasts"] + sizes[TRANSLATED]
+        counts = {"written": written, "labelled": sizes["labelled"] + sizes["named"]}
         settings = {name: recipe.training[name] for name in ("learning_rate", "warmup_steps", "weight_decay", "seed")}
         steps = sum(stage.recipe.training["max_steps"] for stage in student)
         return {
@@ -93,7 +91,7 @@ class Build:
             "corpora": CREDITED,
             "own_data": False,
             "texts": {"train": sizes.total(), "validation": 0, "test": 0},
-            "recipe": "starter",
+            "recipe": recipe.name,
             "base_models": [recipe.encoder],
             "adapted_from": None,
             "settings": {"max_steps": steps, "encoder_learning_rate": recipe.encoder_learning_rate, **settings},
@@ -101,36 +99,21 @@ class Build:
         }
 
 
-def store(trained: Path, record: dict[str, Any], destination: Path) -> None:
-    """Without code, with fp16 weights and with the int8 graph. The config still says to run in fp32."""
-    model, tokenizer = HeatModel.from_pretrained(trained), HeatTokenizer.from_pretrained(trained)
-    model.config.mention_threshold = stages.MENTION_THRESHOLD
-    with replacing_folder(destination) as folder:
-        model.config.architectures, model.config.dtype = [type(model).__name__], torch.float32
-        model.config.save_pretrained(folder)
-        tokenizer.save_pretrained(folder)
-        for code in folder.glob("*.py"):
-            code.unlink()
-        weights = {name: value.half().cpu() for name, value in model.state_dict().items()}
-        save_file(weights, folder / "model.safetensors", metadata={"format": "pt"})
-        (folder / STARTER_GRAPH.name).write_bytes(companion_graph(folder))
-        (folder / RUN_FILE).write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", choices=stages.BUNDLES, default="starter", help="which bundled model to build")
     parser.add_argument("--work_dir", type=Path, default=Path("runs/starter"), help="holds each finished stage")
-    parser.add_argument("--output_dir", type=Path, default=STARTER, help="default: replace the bundled starter")
+    parser.add_argument("--output_dir", type=Path, help="default: replace the bundled model")
     parser.add_argument("--data_dir", help="the folder of corpora (default: $HEAT_DATA_DIR, else a download)")
     args = parser.parse_args()
-    held_out, reviews = HeldOut.collect(args.data_dir), pools(args.data_dir)
+    held_out, reviews, bundle = HeldOut.collect(args.data_dir), pools(args.data_dir), stages.BUNDLES[args.model]
     build = Build(gather(args.data_dir, reviews, held_out), reviews, held_out, args.work_dir)
     for pool, count in stages.SCORED_REVIEWS.items():
         build.score(pool, count, stages.TEACHER_STAGE)
-    for stage in stages.STUDENT_STAGES:
+    for stage in bundle.stages:
         build.train(stage)
-    store(args.work_dir / stage.name, build.record(stages.STUDENT_STAGES), args.output_dir)
-    if args.output_dir == STARTER:
+    store(args.work_dir / stage.name, bundle, build.record(bundle.stages), args.output_dir or BUNDLED[args.model])
+    if args.output_dir is None:
         COMMON_ASPECTS.write_text("\n".join(common_aspects(build.domains)) + "\n", encoding="utf-8")
 
 

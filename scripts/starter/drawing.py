@@ -33,14 +33,17 @@ class Source(Protocol):
 class Surveys:
     """What survey tools and review sites put around a review, and what people write who have nothing to say."""
 
-    def __init__(self, held_out: HeldOut) -> None:
-        self.non_answers = [line for line in survey_lines("non-answers") if line not in held_out]
+    def __init__(self, held_out: HeldOut, language: str = "en") -> None:
+        lines = [(line[0], line[2:]) for line in survey_lines(language) if line[2:] not in held_out]
+        self.non_answers = [text for sign, text in lines if sign == "n"]
+        self.questions = [(sign, text) for sign, text in lines if sign != "n"]
         self.site_labels = [line for line in survey_lines("site-labels") if line not in held_out]
-        self.questions = [(line[0], line[2:]) for line in survey_lines("questions") if line[2:] not in held_out]
 
 
 class Drawer:
     """Draws lessons from one domain's labelled texts."""
+
+    list_joints: tuple[str, ...] = (", ", " and ")
 
     def __init__(self, domain: Domain, held_out: HeldOut, surveys: Surveys) -> None:
         self.domain, self.held_out, self.surveys = domain, held_out, surveys
@@ -93,13 +96,14 @@ class Drawer:
     def text(self, random: Random) -> MarkedText:
         """A joined or garbled text can happen to spell one that is held out, so each is checked."""
         while True:
-            is_written = self.source in ("written", "contrasts")
-            text = self._written(random) if is_written else random.choice(self.domain.texts)
-            text = augmentation.roughened(text, random)
+            text = augmentation.roughened(self.labelled_text(random), random)
             if text.has_statements and not text.heading:
                 text = self._as_exported(text, random)
             if text.text.strip() and text.text not in self.held_out:
                 return text
+
+    def labelled_text(self, random: Random) -> MarkedText:
+        return self._written(random) if self.source in ("written", "contrasts") else random.choice(self.domain.texts)
 
     def _as_exported(self, text: MarkedText, random: Random) -> MarkedText:
         """At times beside a site's labels, or under a question. Neither changes what a whole sentence says."""
@@ -115,20 +119,20 @@ class Drawer:
             return augmentation.concatenated(text, random.choice("\n\n "), augmentation.form_scores(names, random))
         return text
 
-    def _term(self, random: Random) -> tuple[str, str]:
+    def term(self, random: Random) -> tuple[str, str]:
         key = random.choice(list(self.domain.aspects))
         return key, random.choice(random.choice([self.terms[key] or [key], self.domain.aspects[key]]))
 
     def _written(self, random: Random) -> MarkedText:
         def line() -> MarkedText:
             if random.random() < 0.04:
-                return augmentation.scored(*self._term(random), random)
+                return augmentation.scored(*self.term(random), random)
             return random.choice(self.domain.texts)
 
         def item(label: str) -> MarkedText:
             if random.random() < 0.3:
                 return random.choice(self.by_label[label])
-            return augmentation.bare(*self._term(random), "+" if label == "positive" else "-", random)
+            return self.bare_answer("+" if label == "positive" else "-", random)
 
         chance = random.random()
         if chance < 0.04:
@@ -136,18 +140,22 @@ class Drawer:
             sides = {label: [item(label) for _ in range(random.choice((1, 1, 2, 3, 4)))] for label in labels}
             return augmentation.listed(sides, random)
         if chance < 0.16:
-            return self._short_answer(random)
+            return self.short_answer(random)
         count = random.choice((1, 1, 1, 1, 1, 2, 2, 3) if self.source == "written" else (1, 1, 1, 1, 2, 2))
         return augmentation.join([line() for _ in range(count)], random)
 
-    def _short_answer(self, random: Random) -> MarkedText:
+    def bare_answer(self, sign: str, random: Random) -> MarkedText:
+        return augmentation.bare(*self.term(random), sign, random.choice(("", "", "the ")))
+
+    def short_answer(self, random: Random) -> MarkedText:
         """To a survey's question: a non-answer, or a term or two that take their verdict from the question."""
         sign, question = random.choice(self.surveys.questions)
         if random.random() < 0.35:
-            nothing = augmentation.concatenated(random.choice(self.surveys.non_answers))
+            said = self.surveys.non_answers if random.random() < 0.7 else [augmentation.mashed_keys(random)]
+            nothing = augmentation.concatenated(random.choice(said))
             return nothing._replace(heading=random.choice((question, "")))
-        terms = [augmentation.bare(*self._term(random), sign, random) for _ in range(random.choice((1, 1, 1, 2)))]
-        pieces = terms if len(terms) == 1 else [terms[0], random.choice((", ", " and ")), terms[1]]
+        terms = [self.bare_answer(sign, random) for _ in range(random.choice((1, 1, 1, 2)))]
+        pieces = terms if len(terms) == 1 else [terms[0], random.choice(self.list_joints), terms[1]]
         heading = "" if sign == "~" and random.random() < 0.5 else question  # a bare term alone says nothing either
         return augmentation.concatenated(*pieces)._replace(heading=heading)  # type: ignore[arg-type]
 

@@ -4,12 +4,14 @@ import csv
 import json
 import re
 from collections.abc import Iterable, Iterator
+from itertools import product
 from pathlib import Path
 
 from modeling_heat.data.corpora import CORPORA, OTHER_CORPORA, DataDir, fetcher, load_corpus
 from modeling_heat.data.examples import text_key
 from modeling_heat.data.semeval import read_xml
 from modeling_heat.inference.passages import split_passages
+from scripts.benchmarks.language_sets import SETS, load_set
 
 from .real_text import csv_column, set_aside
 
@@ -23,7 +25,10 @@ def sentences(text: str) -> list[str]:
 
 
 def measured_texts(data_dir: DataDir) -> Iterator[str]:
-    """All of SemEval, OATS, Mini-BAR, the transfer suite and the files set aside; and MAMS' and DMASTE's own."""
+    """All of SemEval, OATS, Mini-BAR, the transfer suite, the language sets and the files set aside.
+
+    Also the validation and test splits of MAMS and DMASTE.
+    """
     files = {
         (corpus.source, f"{corpus.folder}/{file}")
         for corpus in CORPORA.values()
@@ -39,6 +44,8 @@ def measured_texts(data_dir: DataDir) -> Iterator[str]:
     for name in ("problems", "requests", "kinds-en"):
         for half in ("dev", "test"):
             yield from csv_column("mini-bar", f"themes/{name}-{half}.csv", "data", data_dir)
+    for name, half in product(SETS, ("dev", "test")):
+        yield from (example["text"] for example in load_set(name, half, data_dir))
     for texts in set_aside(data_dir).values():
         yield from texts
 

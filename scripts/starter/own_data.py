@@ -19,7 +19,7 @@ _MARK = re.compile(r"\[([^\]]+)\]|\{([^}]+)\}|([^\[{]+)")
 _TOKENISED_SENTENCE_END = re.compile(r"(?<=[.!?]) (?=[^.!?)\"'])")
 
 
-def _names(header: str) -> list[str]:
+def header_names(header: str) -> list[str]:
     return [name.strip() for name in header.removeprefix("@").split(";")]
 
 
@@ -39,7 +39,7 @@ def read_line(line: str, aspect: str, has_statements: bool = False) -> MarkedTex
         if part_sign == "x":
             absent.append(names.strip())
         elif part_sign != "~":
-            aspects = tuple(OVERALL if name == "none" else name for name in _names(names))
+            aspects = tuple(OVERALL if name == "none" else name for name in header_names(names))
             place, kind = (start, len(text.rstrip())), KINDS.get(part_sign) if has_statements else None
             marks = tuple(terms), tuple(phrases)
             remarks.append(Remark(aspects, LABELS[part_sign], place, *marks, kind, general=aspects == (OVERALL,)))
@@ -55,8 +55,8 @@ def written(source: str = "written") -> Iterator[Domain]:
         for line in path.read_text(encoding="utf-8").splitlines():
             if not line.startswith("@"):
                 texts.append(read_line(line, aspect, source == "contrasts"))
-            elif (aspect := _names(line)[0]) not in ("none", "mixed"):
-                aspects[aspect] = _names(line)
+            elif (aspect := header_names(line)[0]) not in ("none", "mixed"):
+                aspects[aspect] = header_names(line)
         yield Domain(source, path.stem, aspects, texts)
 
 
@@ -75,7 +75,7 @@ def named(fetch: Fetch) -> Iterator[Domain]:
         reviews, aspects, texts = unlabelled_dmaste_lines(fetch, path.stem), {}, []
         for line in path.read_text(encoding="utf-8").splitlines():
             if line.startswith("@"):
-                aspects[_names(line)[0]] = _names(line)
+                aspects[header_names(line)[0]] = header_names(line)
             else:
                 number, _, cells = line.partition(" ")
                 texts.append(_named_review(reviews[int(number)], cells.split(" | ")))

@@ -5,7 +5,7 @@ from random import Random
 
 from modeling_heat.data.marked import MarkedText, Range, Remark
 from modeling_heat.inference.names import SPAN, Aspect
-from modeling_heat.model.losses import UNKNOWN
+from modeling_heat.model.losses.equations import UNKNOWN
 from modeling_heat.training.lessons import Question, Score
 
 from .domains import OVERALL, is_name

@@ -1,11 +1,10 @@
-"""The stages that build the starter: what each starts from, what it learns from, and its settings."""
+"""The stages that build the bundled models: what each starts from, what it learns from, and its settings."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from modeling_heat.training.recipe import Recipe
 
-MENTION_THRESHOLD = 0.35  # on validation data, a higher one gives fewer false verdicts but misses plain mentions
 _HEAD = {
     "hidden_size": 32,
     "aspect_attention": "matched",
@@ -47,12 +46,19 @@ TEACHER = Recipe(
 STUDENT = TEACHER.updated(
     name="starter", encoder="sentence-transformers/all-MiniLM-L6-v2", encoder_learning_rate=1.2e-4, frozen_layers=0
 )
+MULTILINGUAL = TEACHER.updated(
+    name="multilingual",
+    encoder="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    encoder_learning_rate=1e-4,
+    frozen_layers=4,  # they keep the languages aligned, also those that it is not trained on
+)
 
 # Each source's share of the groups that are drawn.
 _SMALL_CORPORA = {"roast": 1.5, "cebab": 3, "pros-cons": 3, "mams": 2, "mams-terms": 2, "liu": 1, "tsa-md": 1}
 _TEACHER_SHARES = {"labelled": 50, "contrasts": 15, "written": 17, "named": 8, "dmaste": 4, "cebab": 2, "mams": 2}
 _LABELS = {"labelled": 44, "contrasts": 15, "written": 13, "named": 5, "dmaste": 14, **_SMALL_CORPORA}
 _WITH_SCORES = _LABELS | {"scored": 48, "labelled": 38, "contrasts": 27, "dmaste": 19, "pros-cons": 5, "named": 2}
+_MORE_TRIPLES = _WITH_SCORES | {"scored": 26, "labelled": 42, "contrasts": 22, "dmaste": 32, "named": 4, "cebab": 4}
 
 
 class Stage(NamedTuple):
@@ -63,7 +69,7 @@ class Stage(NamedTuple):
 
     @property
     def learns_vectors(self) -> bool:
-        return self.recipe.name == STUDENT.name
+        return self.recipe.name != TEACHER.name
 
 
 def _stage(name: str, start: str | None, recipe: Recipe, shares: Mapping[str, float], **training: Any) -> Stage:
@@ -77,7 +83,23 @@ STUDENT_STAGES = (
     _stage("student-1", None, STUDENT, _LABELS, max_steps=750, warmup_steps=50, **_STEADY),
     _stage("student-2", "student-1", STUDENT, _LABELS, max_steps=1300),
     _stage("student-3", "student-2", _MORE_ON_VERDICTS, _WITH_SCORES, max_steps=2500),
+    _stage("student-4", "student-3", _MORE_ON_VERDICTS, _MORE_TRIPLES, max_steps=2000, warmup_steps=50, **_STEADY),
 )
+_IN_ENGLISH = _LABELS | {"scored": 20, "labelled": 46, "contrasts": 10, "written": 16, "dmaste": 9}
+MULTILINGUAL_STAGES = (
+    _stage("multilingual-1", None, MULTILINGUAL, _IN_ENGLISH, max_steps=1000, warmup_steps=50, **_STEADY),
+)
+
+
+class Bundle(NamedTuple):
+    """One of the package's models."""
+
+    stages: tuple[Stage, ...]
+    mention_threshold: float  # on validation data, a higher one gives fewer false verdicts but misses plain mentions
+    in_8_bits: bool = False
+
+
+BUNDLES = {"starter": Bundle(STUDENT_STAGES, 0.35), "multilingual": Bundle(MULTILINGUAL_STAGES, 0.3, in_8_bits=True)}
 
 SCORED_REVIEWS = {"goods": 8000, "apps": 7000, "restaurants": 1500, "lounges": 500, "banking": 800}
 # The domains whose aspect names the teacher is asked of each kind of review.

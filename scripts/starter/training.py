@@ -19,7 +19,7 @@ from .drawing import Mixture, Source
 from .network import new_model
 from .stages import Stage
 
-_CENTRE_GROUPS = 16
+_SAMPLE_GROUPS = 400
 
 
 def run_stage(stage: Stage, sources: Sequence[Source], axes: np.ndarray | None, work_dir: Path) -> None:
@@ -31,7 +31,7 @@ def run_stage(stage: Stage, sources: Sequence[Source], axes: np.ndarray | None, 
     mixture = Mixture(sources, stage.shares, groups, f"{args.seed} {stage.name}")
     model: Any
     if stage.start is None:
-        sample = [lesson.text.text for number in range(_CENTRE_GROUPS) for lesson in mixture[number]]
+        sample = [lesson.text for number in range(min(groups, _SAMPLE_GROUPS)) for lesson in mixture[number]]
         model, tokenizer = new_model(recipe, sample, axes)
     else:
         model, tokenizer = (part.from_pretrained(work_dir / stage.start) for part in (HeatModel, HeatTokenizer))
