@@ -22,8 +22,7 @@ from .scoring import load_teacher, write_scores
 from .stages import Stage
 from .storing import store
 from .training import run_stage
-from .translations import SOURCE as TRANSLATED
-from .translations import translated
+from .translations import native, translated
 
 _SCORED_CHARACTERS = range(40, 700)
 _METHOD = (
@@ -51,8 +50,8 @@ class Build:
     def sources(self, stage: Stage) -> list[Source]:
         surveys = Surveys(self.held_out)
         drawers = [Drawer(domain, self.held_out, surveys) for domain in self.domains]
-        if TRANSLATED in stage.shares:
-            drawers += translated(self.domains, self.held_out)
+        if "translated" in stage.shares:
+            drawers += [*translated(self.domains, self.held_out), *native(self.held_out)]
         return [*drawers, *scored.read_scores(self.reviews, self.scores)]
 
     def train(self, stage: Stage) -> None:
@@ -82,7 +81,7 @@ class Build:
         sizes, recipe = Counter[str](), student[-1].recipe
         for source in self.sources(student[-1]):
             sizes[source.source] += source.size
-        written = sizes["written"] + sizes["contrasts"] + sizes[TRANSLATED]
+        written = sum(sizes[source] for source in ("written", "contrasts", "translated", "native"))
         counts = {"written": written, "labelled": sizes["labelled"] + sizes["named"]}
         settings = {name: recipe.training[name] for name in ("learning_rate", "warmup_steps", "weight_decay", "seed")}
         steps = sum(stage.recipe.training["max_steps"] for stage in student)
@@ -93,6 +92,7 @@ class Build:
             "texts": {"train": sizes.total(), "validation": 0, "test": 0},
             "recipe": recipe.name,
             "base_models": [recipe.encoder],
+            "earlier_models": sorted({str(stages.TEACHER.encoder), str(stages.STUDENT.encoder)} - {recipe.encoder}),
             "adapted_from": None,
             "settings": {"max_steps": steps, "encoder_learning_rate": recipe.encoder_learning_rate, **settings},
             "method": _METHOD.format(**counts, scored=sizes["scored"]),

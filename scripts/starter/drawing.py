@@ -7,6 +7,7 @@ from typing import Protocol
 
 from modeling_heat.data.marked import MarkedText
 from modeling_heat.inference.names import Aspect
+from modeling_heat.language.words import reading_length
 from modeling_heat.training.lessons import Lesson, Question
 
 from . import augmentation, questions
@@ -57,7 +58,7 @@ class Drawer:
 
     def lessons(self, random: Random) -> list[Lesson]:
         texts: list[MarkedText] = []
-        while sum(len(text.text) + 15 for text in texts) < GROUP_CHARACTERS:
+        while sum(reading_length(text.text) + 15 for text in texts) < GROUP_CHARACTERS:
             texts.append(self.text(random))
         present = {key for text in texts for remark in text.remarks for key in remark.aspects}
         keys = sorted(self.domain.aspects, key=lambda key: (key not in present, random.random()))

@@ -57,7 +57,7 @@ def case_texts() -> Iterator[str]:
 
 
 def export_cells() -> Iterator[str]:
-    for path in sorted((TESTS / "real_exports").glob("*.csv")):
+    for path in [*sorted((TESTS / "real_exports").glob("*.csv")), TESTS.with_name("examples") / "languages.csv"]:
         with path.open(encoding="utf-8", newline="") as file:
             yield from (cell for row in csv.reader(file) for cell in row if cell.strip())
 

@@ -2,6 +2,7 @@
 
 They come from the encoder that the starter starts from, which knows which sentences mean the same. It reads each
 statement, and also the statement's gist ("login: fails"). The gist pulls different wordings of one complaint together.
+It is read once more without its subject ("fails"), which parts two complaints about one thing.
 """
 
 from collections.abc import Sequence
@@ -20,7 +21,8 @@ from .domains import Domain
 from .real_text import text_hash
 
 _SOURCES = ("written", "contrasts", "labelled")
-_GIST_WEIGHT, _ASPECT_WEIGHT = 1.2, 0.5  # beside the statement's own words, which count 1
+# Beside the statement's own words, which count 1.
+_NAMED_GIST_WEIGHT, _GIST_WEIGHT, _ASPECT_WEIGHT = 1.7, 0.7, 0.35
 _BATCH = 128
 
 
@@ -60,7 +62,7 @@ def _wordings(text: str, remark: Remark, domain: Domain) -> list[tuple[str, floa
     """The texts whose weighted sum is the remark's vector."""
     own = [(text[slice(*remark.place)], 1.0)]
     if remark.gist:
-        return [*own, (f"{remark.name}: {remark.gist}", _GIST_WEIGHT)]
+        return [*own, (f"{remark.name}: {remark.gist}", _NAMED_GIST_WEIGHT), (remark.gist, _GIST_WEIGHT)]
     return own + [(domain.aspects[key][0], _ASPECT_WEIGHT) for key in remark.aspects[:1] if key in domain.aspects]
 
 

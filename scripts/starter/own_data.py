@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
@@ -49,12 +50,12 @@ def read_line(line: str, aspect: str, has_statements: bool = False) -> MarkedTex
 
 
 def written(source: str = "written") -> Iterator[Domain]:
-    """The files of `written/` or `contrasts/`. Only in the second is each part of a line a statement."""
+    """The files of `written/`, `contrasts/` or `native/`. In the last two, each part of a line is a statement."""
     for path in sorted((FOLDER / source).glob("*.txt")):
         aspects, texts, aspect = {}, [], ""
         for line in path.read_text(encoding="utf-8").splitlines():
             if not line.startswith("@"):
-                texts.append(read_line(line, aspect, source == "contrasts"))
+                texts.append(read_line(line, aspect, source != "written"))
             elif (aspect := header_names(line)[0]) not in ("none", "mixed"):
                 aspects[aspect] = header_names(line)
         yield Domain(source, path.stem, aspects, texts)
@@ -117,3 +118,14 @@ def foreign_aspects() -> dict[str, list[str]]:
     """For each kind of product, those of the starter's default aspects that it does not have."""
     groups = (line.split(": ") for line in (FOLDER / "foreign_aspects.txt").read_text(encoding="utf-8").splitlines())
     return {product: names.split(", ") for names, products in groups for product in products.split()}
+
+
+@cache
+def related_aspects(sign: str) -> dict[str, set[str]]:
+    """For each wide aspect, the narrower ones that it covers (`>`), or those that it overlaps with (`~`)."""
+    related = defaultdict(set)
+    for line in (FOLDER / "related_aspects.txt").read_text(encoding="utf-8").splitlines():
+        wide, found, others = line.partition(f" {sign} ")
+        for key in wide.split(", ") if found else ():
+            related[key].update(others.split(", "))
+    return dict(related)

@@ -9,6 +9,7 @@ from modeling_heat.model.losses.equations import UNKNOWN
 from modeling_heat.training.lessons import Question, Score
 
 from .domains import OVERALL, is_name
+from .own_data import related_aspects
 
 NEUTRAL = (0.0, 1.0, 0.0)
 
@@ -23,7 +24,10 @@ def about_aspects(text: MarkedText, names: Mapping[str, Aspect], random: Random)
     for key in present | dict.fromkeys(text.absent) | dict.fromkeys(names if text.complete else ()):
         if key == OVERALL and random.random() > (0.7 if key in present else 0.2):
             continue
-        aspect, remarks = names.get(key, Aspect(key)), [remark for remark in text.remarks if key in remark.aspects]
+        aspect, covered = names.get(key, Aspect(key)), {key, *related_aspects(">").get(key, ())}
+        remarks = [remark for remark in text.remarks if covered & set(remark.aspects)]
+        if not remarks and present.keys() & related_aspects("~").get(key, ()):
+            continue  # people disagree on whether a tight shoe is a matter of comfort
         at = text.text.lower().find(key) if key in text.absent and text.complete and not remarks else -1
         if at >= 0 and random.random() < 0.4:  # only named in passing: neutral, if a verdict is forced
             yield Question(aspect, scores=[Score((at, at + len(key)), 0, NEUTRAL)])

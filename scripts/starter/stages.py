@@ -59,6 +59,7 @@ _TEACHER_SHARES = {"labelled": 50, "contrasts": 15, "written": 17, "named": 8, "
 _LABELS = {"labelled": 44, "contrasts": 15, "written": 13, "named": 5, "dmaste": 14, **_SMALL_CORPORA}
 _WITH_SCORES = _LABELS | {"scored": 48, "labelled": 38, "contrasts": 27, "dmaste": 19, "pros-cons": 5, "named": 2}
 _MORE_TRIPLES = _WITH_SCORES | {"scored": 26, "labelled": 42, "contrasts": 22, "dmaste": 32, "named": 4, "cebab": 4}
+_MORE_LABELS = _MORE_TRIPLES | {"scored": 14, "labelled": 56, "dmaste": 26, "named": 5, "pros-cons": 3}
 
 
 class Stage(NamedTuple):
@@ -83,11 +84,25 @@ STUDENT_STAGES = (
     _stage("student-1", None, STUDENT, _LABELS, max_steps=750, warmup_steps=50, **_STEADY),
     _stage("student-2", "student-1", STUDENT, _LABELS, max_steps=1300),
     _stage("student-3", "student-2", _MORE_ON_VERDICTS, _WITH_SCORES, max_steps=2500),
-    _stage("student-4", "student-3", _MORE_ON_VERDICTS, _MORE_TRIPLES, max_steps=2000, warmup_steps=50, **_STEADY),
+    _stage("student-4", "student-3", _MORE_ON_VERDICTS, _MORE_TRIPLES, max_steps=1250, warmup_steps=50, **_STEADY),
+    _stage("student-5", "student-4", _MORE_ON_VERDICTS, _MORE_LABELS, max_steps=3700, warmup_steps=30),
 )
 _IN_ENGLISH = _LABELS | {"scored": 20, "labelled": 46, "contrasts": 10, "written": 16, "dmaste": 9}
+_TRANSLATED = {
+    "translated": 34,
+    "native": 17,
+    "labelled": 27,
+    "scored": 4,
+    "dmaste": 5,
+    "named": 2,
+    "cebab": 2,
+    "pros-cons": 2,
+}
+_TRANSLATED |= {"roast": 4, "mams": 1.5, "liu": 1, "written": 2}
+_MULTILINGUAL_VERDICTS = MULTILINGUAL.updated(objective=_MORE_ON_VERDICTS.objective)
 MULTILINGUAL_STAGES = (
-    _stage("multilingual-1", None, MULTILINGUAL, _IN_ENGLISH, max_steps=1000, warmup_steps=50, **_STEADY),
+    _stage("multilingual-1", None, MULTILINGUAL, _IN_ENGLISH, max_steps=750, warmup_steps=50, **_STEADY),
+    _stage("multilingual-2", "multilingual-1", _MULTILINGUAL_VERDICTS, _TRANSLATED, max_steps=1900, warmup_steps=20),
 )
 
 

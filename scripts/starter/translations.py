@@ -6,16 +6,16 @@ from pathlib import Path
 from random import Random
 
 from modeling_heat.data.marked import MarkedText
+from modeling_heat.training.lessons import Lesson
 
 from . import augmentation
 from .domains import Domain
 from .drawing import Drawer, Surveys
 from .held_out import HeldOut
-from .own_data import header_names, read_line
+from .own_data import header_names, read_line, written
 from .real_text import text_hash
 
 FOLDER = Path(__file__).with_name("translations")
-SOURCE = "translated"
 _IN_ENGLISH = 0.1  # the share of a group's lines that are English, so that those are asked by foreign names too
 _JOINTS = {"ja": ("。", "。", "。", "、", "\n"), "zh": ("。", "，", "，", "，", " "), "hi": ("। ", "। ", ", ", "\n")}
 _OTHER_JOINTS = (". ", ". ", ". ", "! ", ", ", ", ", "\n", " ")
@@ -33,7 +33,7 @@ def read_translation(line: str, original: MarkedText) -> MarkedText:
     return text._replace(remarks=tuple(remarks), absent=original.absent)
 
 
-class TranslatedDrawer(Drawer):
+class ForeignDrawer(Drawer):
     """Draws one product's lines in one language. They are asked by that language's names, and by the English ones."""
 
     list_joints = (", ",)
@@ -41,23 +41,33 @@ class TranslatedDrawer(Drawer):
     def __init__(self, domain: Domain, english: Domain, language: str, held_out: HeldOut, surveys: Surveys) -> None:
         super().__init__(domain, held_out, surveys)
         self.english, self.joints = english, _JOINTS.get(language, _OTHER_JOINTS)
+        self._unused: list[MarkedText] = []
+
+    def lessons(self, random: Random) -> list[Lesson]:
+        self._unused.clear()
+        return super().lessons(random)
+
+    def _line(self, random: Random) -> MarkedText:
+        """A product has few lines in a language, so a group draws each only once."""
+        if random.random() < _IN_ENGLISH:
+            return random.choice(self.english.texts)
+        self._unused = self._unused or random.sample(self.domain.texts, self.size)
+        return self._unused.pop()
 
     def labelled_text(self, random: Random) -> MarkedText:
         if random.random() < 0.1:
             return self.short_answer(random)
-        lines = (self.english if random.random() < _IN_ENGLISH else self.domain).texts
-        joined = random.choice(lines)
+        joined = self._line(random)
         for _ in range(random.choice((0, 0, 0, 1, 1, 2))):
-            joined = augmentation.concatenated(
-                augmentation.unfinished(joined), random.choice(self.joints), random.choice(lines)
-            )
+            joint = random.choice(self.joints)
+            joined = augmentation.concatenated(augmentation.unfinished(joined), joint, self._line(random))
         return joined
 
     def bare_answer(self, sign: str, random: Random) -> MarkedText:
         return augmentation.bare(*self.term(random), sign)
 
 
-def translated(domains: Sequence[Domain], held_out: HeldOut, folder: Path = FOLDER) -> Iterator[TranslatedDrawer]:
+def translated(domains: Sequence[Domain], held_out: HeldOut, folder: Path = FOLDER) -> Iterator[ForeignDrawer]:
     """A line is left out if its original is not among `domains`, as when that is held out."""
     by_file = {(domain.source, domain.name): domain for domain in domains}
     for path in sorted(folder.glob("*.txt")):
@@ -73,4 +83,14 @@ def translated(domains: Sequence[Domain], held_out: HeldOut, folder: Path = FOLD
                     aspects[key] = [*aspects[key], *names]
                 elif first in originals and (text := read_translation(rest, originals[first])).text not in held_out:
                     texts.append(text)
-            yield TranslatedDrawer(Domain(SOURCE, product, aspects, texts), english, path.stem, held_out, surveys)
+            yield ForeignDrawer(Domain("translated", product, aspects, texts), english, path.stem, held_out, surveys)
+
+
+def native(held_out: HeldOut) -> Iterator[ForeignDrawer]:
+    """The sentences that were written in each language itself. A file is named PRODUCT.LANGUAGE."""
+    domains = {domain.name: domain for domain in written("native")}
+    for domain in domains.values():
+        domain.texts[:] = [text for text in domain.texts if text.text not in held_out]
+    for name, domain in domains.items():
+        product, language = name.split(".")
+        yield ForeignDrawer(domain, domains[f"{product}.en"], language, held_out, Surveys(held_out, language))
