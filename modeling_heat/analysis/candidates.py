@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from ..inference.results import FullReading, Statement
@@ -16,6 +17,7 @@ _PRODUCT = 0.4  # how often a word's statements must be general for it to name t
 _LONGEST_WORD = 6  # in a script without spaces
 
 
+@lru_cache(maxsize=20_000)
 def spelling_key(words: str) -> str:
     """What a name's spellings share: "Leg rooms" and "legroom" are both "legroom"."""
     return "".join(re.sub(r"(?<=[^s])s$", "", word) for word in re.findall(r"[^\W_]+", words.casefold()))
@@ -31,7 +33,7 @@ def terms_of(statement: Statement, reading: FullReading) -> list[str]:
 
 def _unmarked(name: str) -> str:
     """Without the vowel signs of scripts such as Devanagari, which `\\w` does not match."""
-    return "".join(character for character in name if character_kind(ord(character)) != ATTACHED)
+    return name if name.isascii() else "".join(sign for sign in name if character_kind(ord(sign)) != ATTACHED)
 
 
 def common_aspects() -> list[str]:
@@ -60,8 +62,7 @@ def candidate_names(readings: Sequence[FullReading], least: int, in_english: boo
     names = {spelling_key(name): name for name in reversed(common_aspects())}  # "price" replaces "prices"
     for key in sorted(spellings, key=lambda key: -spellings[key].total())[:_OWN_TERMS]:
         name, uses = spellings[key].most_common(1)[0]
-        is_noun = not in_english or is_used_as_noun(name, uses, everything)  # in English, verbs are marked too
-        if is_noun and spellings[key].total() >= least:
+        if spellings[key].total() >= least and (not in_english or is_used_as_noun(name, uses, everything)):
             names.setdefault(key, name)
     products = _product_words(statements)
     return [name for name in names.values() if spelling_key(name.split()[-1]) not in products]

@@ -5,8 +5,7 @@ from collections.abc import Collection, Hashable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import null_space
-from scipy.stats import pearsonr, t
+import scipy  # its parts load when first used, which takes a second
 
 from .counts import COMPLAINT, PRAISE, Subject
 
@@ -59,9 +58,9 @@ def _costs(
 
     design = np.array([[*(factor in one for factor in common), True] for one in map(set, factors)], float)
     weights, errors, freedom = _least_squares(design, ratings)
-    entangled = np.abs(null_space(design.T @ design)).sum(axis=1) > 1e-6  # they always come together
+    entangled = np.abs(scipy.linalg.null_space(design.T @ design)).sum(axis=1) > 1e-6  # they always come together
     columns = [column for column, factor in enumerate(common) if factor in wanted and not entangled[column]]
-    usual, corrected = t.isf([0.05 / 2, alpha / 2 / max(1, len(columns))], freedom)  # two-sided; Bonferroni
+    usual, corrected = scipy.stats.t.isf([0.05 / 2, alpha / 2 / max(1, len(columns))], freedom)  # two-sided; Bonferroni
     found = {}
     for column in columns:
         stars, error = float(-weights[column]), float(errors[column])
@@ -93,7 +92,7 @@ def rating_fault(rated: Sequence[Rated]) -> str | None:
     if len(pairs) < _MIN_TO_CORRELATE or not np.ptp(pairs, axis=0).all():
         return None
 
-    result = pearsonr(*pairs.T, alternative="less")
+    result = scipy.stats.pearsonr(*pairs.T, alternative="less")
     at_most = result.confidence_interval().high
     if at_most < -_WEAK:
         return "reversed"

@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import chain
+from random import Random
 from typing import Any, TypedDict
 
 import numpy as np
@@ -21,6 +23,7 @@ from .theme_index import origin_of, unit
 
 SAMPLE_REVIEWS, SAMPLE_CHARACTERS, REVIEW_CHARACTERS = 2500, 400_000, 3000
 HINTS, EXAMPLES = 3, 3
+_SCREENING_REVIEWS = 150
 _LEAST_SHARE = 0.01  # of the reviews: the statements that an aspect must add to those already found
 _FITS = 0.5  # the mean mention score from which a name fits a theme
 _FITS_UNSPELLED = 0.65  # or a name that no statement of the file uses as its term
@@ -75,9 +78,8 @@ class _Survey:
             return
         self.owner = np.array([owner for owner, _, _ in specific])
         self.terms = [terms_of(statement, readings[owner]) for owner, statement, _ in specific]
-        self.names = candidate_names(
-            readings, least=max(2, self.least // 3), in_english=reader.settings.language == "en"
-        )
+        names = candidate_names(readings, least=max(2, self.least // 3), in_english=reader.settings.language == "en")
+        self.names = self._likely(names)
         self.scores = self._ask([Aspect(name) for name in self.names])[0]  # (statements, names)
 
         vectors = np.array([vector for _, _, vector in specific])
@@ -90,6 +92,15 @@ class _Survey:
             score = self.scores[members].mean(0)
             self.fit[members] = (score >= least_fit) * score * (1 + _SPELLED * spelled[members].mean(0) ** 0.5)
         self.fit[:, np.isin(self.names, common_aspects())] *= _COMMON
+
+    def _likely(self, names: list[str]) -> list[str]:
+        """Most of the common aspects fit no review of a given product. A few reviews show which, and save much time."""
+        if len(self.reviews) < 2 * _SCREENING_REVIEWS:
+            return names
+        tried = Random(0).sample(self.reviews, max(_SCREENING_REVIEWS, len(self.reviews) // 4))
+        scores, own = self.reader.sentence_scores(tried, list(map(Aspect, names))).scores, set(chain(*self.terms))
+        fits = (scores >= _FITS_UNSPELLED).sum(0)
+        return [name for name, times in zip(names, fits, strict=True) if times >= 2 or name in own]
 
     def _ask(self, aspects: list[Aspect]) -> tuple[np.ndarray, np.ndarray]:
         """The mention scores of each statement's sentence, and each aspect's share of the reviews."""

@@ -7,6 +7,7 @@ from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
+import scipy
 
 from ..errors import HeatError
 from ..inference.backend import KINDS
@@ -79,13 +80,11 @@ def _add_themes(index: ThemeIndex, kind: str, sample: list[_Sampled], least: int
 
 def groups(vectors: np.ndarray) -> Iterator[np.ndarray]:
     """The rows of each group, the largest group first."""
-    from scipy.cluster.hierarchy import fcluster, linkage  # slow to import, and judging needs none
-    from scipy.spatial.distance import squareform
-
     labels = np.zeros(1, int)
     if len(vectors) > 1:
-        distances = squareform(1 - vectors @ vectors.T, checks=False).clip(0)
-        labels = fcluster(linkage(distances, "average"), CUT, "distance")
+        distances = scipy.spatial.distance.squareform(1 - vectors @ vectors.T, checks=False).clip(0)
+        tree = scipy.cluster.hierarchy.linkage(distances, "average")
+        labels = scipy.cluster.hierarchy.fcluster(tree, CUT, "distance")
     for group in np.argsort(-np.bincount(labels), kind="stable")[: len(set(labels))]:
         yield np.flatnonzero(labels == group)
 

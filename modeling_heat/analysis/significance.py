@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import binomtest, chi2_contingency, hypergeom
+import scipy
 
 from .counts import Slice, Subject
 
@@ -66,8 +66,8 @@ def _fisher(counts: np.ndarray, sizes: np.ndarray, total: int, reviews: int) -> 
     tables, table_of = np.unique([counts, sizes], axis=1, return_inverse=True)  # many small groups are alike
     (count, size), table_of = tables, table_of.ravel()
     shape = (reviews, total, size)
-    tails = np.minimum(hypergeom.cdf(count, *shape), hypergeom.sf(count - 1, *shape))
-    extremes = np.exp(hypergeom.logpmf(hypergeom.support(*shape), *shape)).min(axis=0)
+    tails = np.minimum(scipy.stats.hypergeom.cdf(count, *shape), scipy.stats.hypergeom.sf(count - 1, *shape))
+    extremes = np.exp(scipy.stats.hypergeom.logpmf(scipy.stats.hypergeom.support(*shape), *shape)).min(axis=0)
     return 2 * tails[table_of], 2 * extremes[table_of]
 
 
@@ -75,14 +75,14 @@ def _strength(contrast: Contrast) -> float:
     """The likelihood ratio, which still ranks where p-values round to zero."""
     inside = [contrast.having, contrast.reviews - contrast.having]
     outside = [contrast.other_having, contrast.other_reviews - contrast.other_having]
-    return chi2_contingency([inside, outside], correction=False, lambda_="log-likelihood").statistic
+    return scipy.stats.chi2_contingency([inside, outside], correction=False, lambda_="log-likelihood").statistic
 
 
 def clearly_more(first: int, second: int) -> bool:
     """Whether one count is above another by more than chance, by the binomial test."""
-    return binomtest(first, first + second).pvalue < 0.05
+    return scipy.stats.binomtest(first, first + second).pvalue < 0.05
 
 
 def wilson_interval(count: int, total: int) -> tuple[float, float]:
     """The 95% interval of a share."""
-    return tuple(binomtest(count, total).proportion_ci(method="wilson"))
+    return tuple(scipy.stats.binomtest(count, total).proportion_ci(method="wilson"))

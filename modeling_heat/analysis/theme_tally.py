@@ -2,7 +2,6 @@
 
 import math
 from collections import Counter, defaultdict
-from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from ..inference.results import Result, Statement
@@ -13,7 +12,7 @@ from .theme_index import ThemeIndex
 QUOTES = 3  # of each theme
 _CANDIDATES = 60  # statements of a theme, among which its quotes are chosen
 _QUOTE_CHARACTERS = range(25, 141)  # a quote of this length is preferred
-_NEAR_COPY = 0.75  # how alike two quotes may be
+_NEAR_COPY = 0.7  # the share of their words from which two quotes are too alike
 _UNDER_ASPECT = 0.4  # a theme is an aspect's if this share of its reviews state it in words about the aspect
 
 
@@ -89,16 +88,19 @@ def _words(text: str) -> set[str]:
 
 def _quotes(title: str, texts: list[str], rarity: dict[str, float]) -> list[str]:
     """The texts that use the theme's own words most (by TF-IDF), without near-copies of the title or each other."""
-    uses = Counter(word for text in texts for word in _words(text))
+    words = {text: _words(text) for text in (*texts, title)}
+    uses = Counter(word for text in texts for word in words[text])
 
     def merit(text: str) -> tuple[bool, float]:
-        words = _words(text)
-        shared = math.fsum((uses[word] - 1) * rarity[word] for word in words)
-        return reading_length(text) in _QUOTE_CHARACTERS, shared / math.sqrt(1 + len(words))
+        shared = math.fsum((uses[word] - 1) * rarity[word] for word in words[text])
+        return reading_length(text) in _QUOTE_CHARACTERS, shared / math.sqrt(1 + len(words[text]))
+
+    def differ(one: set[str], other: set[str]) -> bool:
+        return 2 * len(one & other) < _NEAR_COPY * (len(one) + len(other))
 
     chosen = [title]
     for text in sorted(dict.fromkeys(texts), key=merit, reverse=True):
-        if all(SequenceMatcher(None, text.lower(), other.lower()).ratio() < _NEAR_COPY for other in chosen):
+        if all(differ(words[text], words[other]) for other in chosen):
             chosen.append(text)
         if len(chosen) > QUOTES:
             break

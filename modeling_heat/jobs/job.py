@@ -97,7 +97,7 @@ class Job:
                 raise HeatError("The processes did not all read the same input and model. Give each the same files.")
             if processes.is_first:
                 stack.enter_context(folder.claimed(question, keep=request.readings is not None))
-            self.judged_rows = chunks.judge_missing(processes, progress, meanwhile=_import_the_rest)
+            self.judged_rows = chunks.judge_missing(processes, progress, meanwhile=self._import_the_rest)
             return self._finish(models, chunks, progress) if processes.is_first else None
 
     def _judge(self, models: Models, progress: Progress) -> Judge:
@@ -136,6 +136,14 @@ class Job:
         write_files(contents, overwrite=self._replaceable(), inputs=self._inputs)
         return tally.summary
 
+    def _import_the_rest(self) -> None:
+        """Import what the last steps need while the model's threads are busy. Later, the other cores would be idle."""
+        import_module(".tallying", __package__)
+        import_module("scipy.cluster.hierarchy")
+        request = self.request
+        if self.source.group_name or request.date_column or request.rating_column or request.report or request.summary:
+            import_module("scipy.stats")
+
     def _folder(self) -> ReadingsFolder | None:
         """The one that the user named, or else a hidden one beside the results."""
         if self.request.readings is not None:
@@ -156,9 +164,3 @@ class Job:
     def _tell(self, title: str, lines: list[str]) -> None:
         if self.processes.is_first:
             tell(title, lines)
-
-
-def _import_the_rest() -> None:
-    """Import what the last steps need while the model's threads are busy. Later, the other cores would be idle."""
-    import_module(".tallying", __package__)
-    import_module("scipy.cluster.hierarchy")

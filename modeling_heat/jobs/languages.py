@@ -12,7 +12,7 @@ from ..tables.table import Table
 
 LANGUAGE_COLUMN = "language"  # what the report compares by, where no column of the file is meant
 UNCLEAR = "(unclear)"
-_CHARACTERS = 400  # of each review, by which its language is told
+_CHARACTERS = 200  # of each review, by which its language is told
 
 
 class Languages:

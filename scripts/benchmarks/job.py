@@ -25,6 +25,7 @@ from modeling_heat.tables.readable import text_of
 from .results import processor, record
 
 ASPECTS = ["--aspects", "food,drinks,staff,seating,cleanliness,wifi,showers,crowding"]
+_UNSET = ("OMP_NUM_THREADS", "PYTHONDONTWRITEBYTECODE")  # an installed package has its bytecode
 
 
 class Run(NamedTuple):
@@ -49,7 +50,7 @@ def recombined(texts: Sequence[str], rows: int) -> Iterator[str]:
 
 
 def run(reviews: Path, cores: Sequence[int], *flags: str) -> Run:
-    environment = {name: value for name, value in os.environ.items() if name != "OMP_NUM_THREADS"}
+    environment = {name: value for name, value in os.environ.items() if name not in _UNSET}
     command = ["taskset", "-c", ",".join(map(str, cores)), sys.executable, "-m", "modeling_heat", "analyze"]
     with tempfile.TemporaryDirectory() as folder:
         start = time.perf_counter()
