@@ -13,7 +13,8 @@ from .cells import is_blank, preview
 from .word_scales import Favour, WordScale, find_scale
 
 _NUMBER = r"\d{1,3}(?:[.,]\d+)?"
-_RATING = re.compile(rf"\D*?(?P<value>-?{_NUMBER})(?:(?P<percent> ?%)|[^\d-]*(?:/|[^\W\d] ) ?(?P<top>{_NUMBER}))?\D*")
+_OUT_OF = r"[^\d-]*(?:(?P<slash>/)|[^\W\d] |[^\0-\x7f]) ?"
+_RATING = re.compile(rf"\D*?(?P<value>-?{_NUMBER})(?:(?P<percent> ?%)|{_OUT_OF}(?P<top>{_NUMBER}))?\D*")
 _WORDS = {word: value for value, word in enumerate(("one", "two", "three", "four", "five"), 1)}
 _STRAY_SHARE = 0.05  # fewer values than this beyond a scale are codes for "none", such as 99 or -1
 _EXPECTED = "Expected ratings such as 4, 4/5, '4.0 out of 5', or a few answers such as 'Very satisfied'."
@@ -31,7 +32,10 @@ def _parse(text: str) -> _Rating | None:
         return _Rating(value) if math.isfinite(value := float(text)) else None
     if match := _RATING.fullmatch(text):
         top = "100" if match["percent"] else match["top"] or "0"
-        return _Rating(float(match["value"].replace(",", ".")), float(top.replace(",", ".")) or None)
+        value, out_of = (float(number.replace(",", ".")) for number in (match["value"], top))
+        if match["top"] and not match["slash"] and value in (5, 10) and value > out_of:
+            value, out_of = out_of, value  # Turkish, Japanese and Hindi name the scale first: "5 üzerinden 4"
+        return _Rating(value, out_of or None)
     if stars := len(re.findall("[★⭐*]", text)):
         return _Rating(stars + 0.5 * ("½" in text))
     word = re.sub(r"[ _]stars?$", "", text.lower())
