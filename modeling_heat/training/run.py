@@ -128,7 +128,8 @@ def train(
 
         record = None
         if args.should_save:
-            record = describe_run(data, recipe, args, base_model)
+            as_run = recipe.updated(encoder_learning_rate=trainer.encoder_learning_rate)
+            record = describe_run(data, as_run, args, base_model)
             record |= {"scores": scores, "warnings": warnings, "seconds": round(time.monotonic() - started)}
             with replacing_folder(output_dir) as folder:
                 trainer.pipeline().save_pretrained(folder)
