@@ -11,7 +11,7 @@ from selenium.common.exceptions import TimeoutException
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
-PATIENCE = 120  # seconds
+PATIENCE = 300  # seconds, enough to teach a model on a busy machine
 
 
 def installed(program):

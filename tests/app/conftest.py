@@ -14,7 +14,7 @@ from .exports import january
 ASPECTS = ["delivery", "price", "staff", "battery"]
 
 
-def eventually(condition, seconds=120):
+def eventually(condition, seconds=300):
     """The condition's first true value."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):

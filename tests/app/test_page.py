@@ -31,6 +31,13 @@ def in_menu(theme):
     return f"{theme.title} ({theme.kind} {theme.id})"
 
 
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 @pytest.fixture(scope="module", params=["chromium", "webkit"])
 def user(request):
     with getattr(browsers, request.param)() as driver:
@@ -60,8 +67,8 @@ def test_from_exports_to_a_summary_with_all_text_as_text(tmp_path, folder, start
     user.sees("#added", f"{large.name} is larger than 100 MB")
     user.sees("#exports summary", f"{marked.name}: 31 rows")
     assert MARKUP in user.text("#exports th") and MARKUP in user.text("#exports td")
-    assert [user.value(f"#{role}_column") for role in ("date", "rating", "id")] == ["date", "stars", "id"]
-    assert "review" in user.text("#text_column .token")
+    eventually(lambda: [user.value(f"#{role}_column") for role in ("date", "rating", "id")] == ["date", "stars", "id"])
+    user.sees("#text_column .token", "review")
 
     user.choose("#group_by", "<img")
     user.sees("#notice", "Saved")
@@ -176,11 +183,13 @@ def test_a_run_outlives_its_tab_is_cancelled_and_survives_a_kill(tmp_path, folde
 
     user.press("#analyse")
     user.sees("#status", "You can close this tab")
-    user.sees("#rows-done", "of 20,000 rows")  # a kill while Gradio awaits an answer would make it reload the page
+    user.sees("#rows-done", "of 20,000 rows")
+    # A kill while Gradio awaits an answer would make it reload the page. A chunk takes far longer than an answer.
+    eventually(lambda: set(folder.readings.glob("*/*.gz")) - judged)
     (worker,) = psutil.Process(process.pid).children()
     process.kill()
     user.sees("#status", "The app is not running")
-    eventually(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE)
+    eventually(lambda: has_ended(worker))
     start(urlsplit(address).port)
     user.sees("#status", "The last run was interrupted. Nothing is lost.")
     user.press("#analyse")
@@ -195,6 +204,7 @@ def test_corrections_survive_a_kill_and_teach_a_model_that_is_rejected_or_kept(t
     with user.in_report():
         user.press("article button[name=correct]")
         user.press("article .editor button[aria-pressed=false]", "neutral")
+        user.sees("#progress", "1 checked, 1 verdict changed")  # "Saved." is there before the first correction too
         user.sees("#kept", "Saved.")
         process.kill()
         process.wait()
@@ -229,7 +239,9 @@ def test_corrections_survive_a_kill_and_teach_a_model_that_is_rejected_or_kept(t
     taught = (analysed.models / "taught.jsonl").read_text().splitlines()
     assert {json.loads(line)["text"] for line in taught}.isdisjoint(row.text for row in held_out)
 
-    proposed = shutil.copytree(analysed.path, tmp_path / "proposed")
+    proposed = tmp_path / "proposed"  # not the whole folder, where the run may still be removing a draft
+    shutil.copytree(analysed.models, proposed / "models")
+    shutil.copy(analysed.work_file, proposed)
     user.press("#reject")
     user.sees("#notice", "Your corrections are kept")
     assert not analysed.model(1).exists() and analysed.read().model is None and analysed.read().is_analysed

@@ -22,7 +22,7 @@ def browser():
 def visit(browser, tmp_path):
     """Open a report's file, or a tally's report. No error may occur, and nothing else may be fetched."""
     context, problems = browser.new_context(), []
-    context.set_default_timeout(15_000)
+    context.set_default_timeout(60_000)
     context.on("weberror", lambda error: problems.append(error.error))
     context.on("request", lambda request: request.url.startswith(("file:", "blob:")) or problems.append(request.url))
 

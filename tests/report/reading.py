@@ -19,6 +19,13 @@ def reload(page):
     page.wait_for_selector("body[data-ready]")
 
 
+def go_back(page):
+    """Within the report. Playwright's own wait also ends when the report's timer saves the reader's place."""
+    page.evaluate("() => { window.wentBack = false; onpopstate = () => { window.wentBack = true } }")
+    page.go_back()
+    page.wait_for_function("() => window.wentBack")
+
+
 def downloaded(page, button, folder):
     with page.expect_download() as download:
         page.click(button)

@@ -163,7 +163,8 @@ def test_when_storage_fails_the_warning_is_in_sight_and_the_download_is_whole(vi
 
 
 def test_a_host_page_gives_the_corrections_and_hears_each_change(visit, tmp_path):
-    page, given = visit(small()), {"text": TEXT, "aspect": "zips", "label": "neutral"}
+    stopped_clock = "Date.now = () => 0"  # or after four seconds, "Not saved yet…" gives way to a warning
+    page, given = visit(small(), stopped_clock), {"text": TEXT, "aspect": "zips", "label": "neutral"}
     (tmp_path / "host.html").write_text(HOST % json.dumps([given]))
     page.goto((tmp_path / "host.html").as_uri())
     report = page.frame_locator("iframe")

@@ -27,7 +27,7 @@ from ..analysis.reviews import (
     theme_index,
 )
 from ..support import read_csv, toy_rows, write_csv
-from .reading import AWKWARD, LISTED, MARKUP, downloaded, listed, press, reload
+from .reading import AWKWARD, LISTED, MARKUP, downloaded, go_back, listed, press, reload
 
 pytestmark = pytest.mark.slow
 
@@ -102,7 +102,7 @@ def test_filters_combine_and_survive_back_reload_and_a_shared_link(visit, tents)
     reload(page)
     assert listed(page) == narrowest and page.input_value("input[type=search]") == "AWFUL"
     assert listed(visit(tally, **dict(parse_qsl(page.url.partition("#")[2])))) == narrowest
-    page.go_back()
+    go_back(page)
     assert listed(page) == [review.number for review in narrow] and page.input_value("input[type=search]") == ""
     page.goto("about:blank")
     page.go_back()
@@ -261,7 +261,7 @@ def test_back_and_reload_return_to_the_place_and_the_focus(visit, tents):
     page.focus(link)
     before = page.evaluate(where)
     press(page, link)
-    page.go_back()
+    go_back(page)
     assert page.evaluate(where) == before and before[0] > 0
 
     press(page, "#more")
