@@ -14,7 +14,7 @@ from ..inference.predictor import BasePredictor
 from ..inference.results import Result
 from ..storage.checkpoint import ONNX_FILE, copy_record, replacing_folder
 from ..storage.folders import ModelName, model_folder
-from ..storage.remote_code import EXPORT_CODE, copy_code
+from ..storage.remote_code import EXPORT_CODE, code_file_names, copy_code
 from .loading import load
 
 if TYPE_CHECKING:  # `exporting` names the extra to install if it is missing
@@ -76,11 +76,12 @@ def export(
         model: A folder or a Hub id; None for the starter.
         quantize: Store the encoder's matrices and the embedding tables as int8.
     """
-    destination, source = Path(output_dir), model_folder(model)
+    destination, source = Path(output_dir).expanduser(), model_folder(model)
     if any(destination.glob("*.safetensors")):
         raise HeatError(f"{destination} holds a PyTorch checkpoint. Export to a folder of its own.")
-    if (destination / "config.json").exists() and not overwrite:
-        raise HeatError(f"{destination} already holds a model. Choose another --output_dir, or pass --overwrite.")
+    at_risk = [name for name in ("config.json", *sorted(code_file_names())) if (destination / name).exists()]
+    if at_risk and not overwrite:
+        raise HeatError(f"{destination} already holds {at_risk[0]}. Choose another --output_dir, or pass --overwrite.")
     absa = load(source, backend="torch", device="cpu")
     with replacing_folder(destination) as folder:
         graph = trace_graph(absa.model)

@@ -8,6 +8,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from ..data.examples import LabelledData
 from ..errors import HeatError
@@ -23,7 +24,8 @@ _COSMETIC = {"disable_tqdm", "log_level", "report_to", "logging_steps", "logging
 
 def fingerprint(recipe: Recipe, data: LabelledData, base_model: str | None) -> str:
     training = {key: value for key, value in recipe.training.items() if key not in _COSMETIC}
-    parts = [dataclasses.asdict(recipe) | {"training": training}, data.train, data.validation, base_model]
+    parts: list[Any] = [dataclasses.asdict(recipe) | {"training": training}, data.train, data.validation, base_model]
+    parts += [data.labels, data.aspects]  # their order is that of the weights' rows
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()
 
 

@@ -84,3 +84,10 @@ def test_mistakes_are_named(refusal, trained, exported, tmp_path):
     os.truncate(shutil.copytree(exported, tmp_path / "cut") / "model.onnx", 1000)
     assert "cut off or damaged" in refusal("predict", "a", "--model", tmp_path / "cut")
     assert "device" in refusal("predict", "a", "--model", exported, "--device", "99")
+
+
+def test_an_export_leaves_the_users_own_source_files_alone(refusal, trained, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "settings.py").write_text("DEBUG = True")
+    assert "already holds settings.py" in refusal("export", "--model", trained("static"), "--output_dir", "~")
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["DEBUG = True"]

@@ -15,6 +15,8 @@ from modeling_heat import load, train
 from modeling_heat.data.request import DataRequest
 from modeling_heat.storage.checkpoint import os_errors
 from modeling_heat.training import budget
+from modeling_heat.training.output import fingerprint
+from modeling_heat.training.recipe import load_recipe
 from modeling_heat.training.trainer import ExampleTrainer
 
 from ..support import EXAMPLE, launch_two_processes, toy_rows, write_csv
@@ -144,3 +146,9 @@ def test_two_gpus_without_a_launcher_train_on_one(toy_file, tmp_path, monkeypatc
     monkeypatch.setattr(torch.nn, "DataParallel", type("Unwanted", (), {}))
     train(toy_file, tmp_path, recipe="fast", static_vectors="random", max_steps=1)
     assert "Using one of 2 GPUs" in capsys.readouterr().err and load(tmp_path)(EXAMPLE, ["food"])
+
+
+def test_a_run_with_its_labels_in_another_order_is_another_run(toy_file):
+    orders = (["negative", "neutral", "positive"], ["positive", "neutral", "negative"])
+    data = (DataRequest.of({"labels": order}).training_data(toy_file, None, None).data for order in orders)
+    assert len({fingerprint(load_recipe("fast"), own, None) for own in data}) == 2

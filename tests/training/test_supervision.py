@@ -104,6 +104,7 @@ def test_joined_texts_keep_each_label_with_its_term(seed):
 
 def test_only_english_is_joined_with_english_words():
     assert {len(example["text"].split()) for example in join_texts(clauses(), 50, "es", Random(0))} == {8}
+    assert join_texts(clauses(), 50, "en-US", Random(0)) == join_texts(clauses(), 50, "en", Random(0))
 
 
 def test_a_joined_text_never_repeats_a_held_out_one():
