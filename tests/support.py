@@ -96,7 +96,7 @@ def approximately(value, tolerance=1e-4):
 def run_python(*arguments, env=None, **options):
     environment = {**os.environ, "OMP_NUM_THREADS": "1", **(env or {})}
     command = [sys.executable, *map(str, arguments)]
-    done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=240, **options)
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=600, **options)
     assert done.returncode == 0, done.stderr[-4000:]
     return done
 

@@ -106,4 +106,7 @@ def create_app(runner: Runner, hosts: Sequence[str] = ("127.0.0.1", "localhost")
 
 def _version(file: Path) -> str:
     """It changes whenever the file is replaced, and is empty while there is none."""
-    return str(file.stat().st_mtime_ns) if file.exists() else ""
+    try:
+        return str(file.stat().st_mtime_ns)
+    except FileNotFoundError:
+        return ""

@@ -49,7 +49,12 @@ class Server(NamedTuple):
 
     def send(self, method, route, body=None, headers=None):
         with closing(self.connect()) as connection:
+            # In one write, since /health counts a request as soon as its headers have come.
+            parts = []
+            connection.send = parts.append
             connection.request(method, route, body, {"Connection": "close", **(headers or {})})
+            del connection.send
+            connection.send(b"".join(parts))
             response = connection.getresponse()
             return Reply(response.status, json.load(response), response.headers)
 
