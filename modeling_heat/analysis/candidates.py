@@ -8,11 +8,12 @@ from pathlib import Path
 
 from ..inference.results import FullReading, Statement
 from ..language.english import is_used_as_noun
-from ..language.words import ATTACHED, character_kind, words_in
+from ..language.words import ATTACHED, character_kind, without_elision, words_in
 
 COMMON_ASPECTS = Path(__file__).with_name("common_aspects.txt")  # for what reviews imply, as "it broke" does durability
 _OWN_TERMS = 120
-_NAME = re.compile(r"[^\W\d_][\w&-]+(?: [\w&-]+){0,2}")
+_NAME = re.compile(r"[^\W\d_][\w&-]+(?: [\w&-]+){0,2}|[\u3400-\u9fff]")
+_BETWEEN_WORDS = re.compile(r"[\s_&/'’-]+")
 _PRODUCT = 0.4  # how often a word's statements must be general for it to name the product, beside the usual share
 _LONGEST_WORD = 6  # in a script without spaces
 
@@ -20,14 +21,14 @@ _LONGEST_WORD = 6  # in a script without spaces
 @lru_cache(maxsize=20_000)
 def spelling_key(words: str) -> str:
     """What a name's spellings share: "Leg rooms" and "legroom" are both "legroom"."""
-    return "".join(re.sub(r"(?<=[^s])s$", "", word) for word in re.findall(r"[^\W_]+", words.casefold()))
+    return "".join(re.sub(r"(?<=[^s])s$", "", word) for word in _BETWEEN_WORDS.split(words.casefold()))
 
 
 def terms_of(statement: Statement, reading: FullReading) -> list[str]:
     """The things that a statement judges, where a person could have typed them as a name."""
     spans = (opinion["term"] for opinion in reading.opinions)
     inside = (span["text"] for span in spans if span and statement["start"] <= span["start"] < statement["end"])
-    names = (" ".join(text.casefold().split()) for text in inside)
+    names = (without_elision(" ".join(text.casefold().split())) for text in inside)
     return list(dict.fromkeys(name for name in names if len(name) <= 30 and _NAME.fullmatch(_unmarked(name))))
 
 

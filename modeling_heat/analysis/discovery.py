@@ -14,6 +14,7 @@ from ..inference.names import Aspect
 from ..inference.predictor import BasePredictor
 from ..inference.questions import MAX_ASPECTS
 from ..inference.remembering import remembering
+from ..language.detection import is_english
 from ..language.words import reading_length
 from .candidates import candidate_names, common_aspects, spelling_key, terms_of
 from .grouping import groups
@@ -78,7 +79,9 @@ class _Survey:
             return
         self.owner = np.array([owner for owner, _, _ in specific])
         self.terms = [terms_of(statement, readings[owner]) for owner, statement, _ in specific]
-        names = candidate_names(readings, least=max(2, self.least // 3), in_english=reader.settings.language == "en")
+        names = candidate_names(
+            readings, least=max(2, self.least // 3), in_english=is_english(reader.settings.language)
+        )
         self.names = self._likely(names)
         self.scores = self._ask([Aspect(name) for name in self.names])[0]  # (statements, names)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from ..errors import HeatError, printable
 from ..inference.names import aspect_key
 from ..inference.questions import MAX_ASPECTS, MAX_HINTS, read_aspects
+from ..language.words import split_list
 from ..tables.aspects_file import read_aspects_file
 from .folder import WorkFolder
 
@@ -81,7 +82,7 @@ def _free_name(folder: WorkFolder, typed: str, taken: Iterable[str], old: str | 
 
 
 def _hints(words: str) -> list[str]:
-    hints = [hint for hint in map(_plain, re.split("[,;，]", words or "")) if aspect_key(hint)]
+    hints = [hint for hint in map(_plain, split_list(words or "")) if aspect_key(hint)]
     if len(hints) > MAX_HINTS:
         raise HeatError(f"An aspect can have at most {MAX_HINTS} other words. A few are enough.")
     return hints

@@ -31,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--id_column", help="shown in the report (default: one named like an id); none for none")
     options.add_themes(parser)
     parser.add_argument("--readings", help="a folder that keeps what the model read, so that no file is judged twice")
-    options.add_model(parser)
+    options.add_model(parser, default="by the file's languages")
     parser.add_argument("--overwrite", action="store_true", help="replace files that exist")
 
 

@@ -14,7 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--count", type=int, default=15, help="at most this many aspects (default: 15)")
     parser.add_argument("--output", help="a file of aspects to write, for you to edit and give to --aspects_file")
     parser.add_argument("--overwrite", action="store_true", help="replace an existing output")
-    options.add_model(parser)
+    options.add_model(parser, default="by the file's languages")
 
 
 def run(args: Namespace) -> None:

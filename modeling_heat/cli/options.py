@@ -1,11 +1,11 @@
 """Flags that several commands share."""
 
-import re
 from argparse import ArgumentParser, Namespace
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..errors import HeatError
+from ..language.words import split_list
 from ..storage.folders import BACKENDS
 from ..tables.table import QUOTING, Layout
 
@@ -16,13 +16,11 @@ Options = TypeVar("Options", bound=Layout)
 
 
 def names(value: str) -> list[str]:
-    return [name.strip() for name in re.split("[,;]", value) if name.strip()]
+    return split_list(value)
 
 
-def add_model(parser: ArgumentParser, runs: bool = True) -> None:
-    parser.add_argument(
-        "--model", help="a folder, a Hub id, starter or multilingual (default: starter; for a file, by its languages)"
-    )
+def add_model(parser: ArgumentParser, runs: bool = True, default: str = "starter") -> None:
+    parser.add_argument("--model", help=f"a folder, a Hub id, starter or multilingual (default: {default})")
     if runs:
         parser.add_argument(
             "--backend", choices=BACKENDS, help="default: int8 for a bundled model, onnx for an export, else torch"

@@ -3,11 +3,10 @@
 import json
 from argparse import ArgumentParser, Namespace
 
-from ..inference.highlights import highlighted
 from ..inference.results import Result
 from . import options
 
-_STYLES = {"term": "bold underline", "evidence": "black on yellow"}
+_TERM_STYLE, _EVIDENCE_STYLE = "bold underline", "black on yellow"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -52,6 +51,8 @@ def _show(text: str, results: list[Result]) -> None:
             for mention in result["mentions"]:
                 line = plain(f"{result['aspect']}, {mention['label']}: ")
                 line.stylize(LABEL_STYLES.get(mention["label"], "bold"))
-                for piece, kinds in highlighted(text, result, mention["start"], mention["end"]):
-                    line.append(plain(piece, " ".join(_STYLES[kind] for kind in kinds.split())))
-                console.print(line)
+                start, passage = mention["start"], plain(text[mention["start"] : mention["end"]])
+                for spans, style in ((result["terms"], _TERM_STYLE), (result["evidence"], _EVIDENCE_STYLE)):
+                    for span in spans:
+                        passage.stylize(style, max(0, span["start"] - start), max(0, span["end"] - start))
+                console.print(line + passage)

@@ -15,7 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_reviews(parser)
     options.add_themes(parser)
     parser.add_argument("--json", action="store_true", help="print every theme with its reviews and statements")
-    options.add_model(parser)
+    options.add_model(parser, default="by the file's languages")
 
 
 def run(args: Namespace) -> None:

@@ -39,7 +39,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--test_file", help="scored once, after training")
     parser.add_argument("--skip_test", action="store_true", help="leave the test split unscored, as while tuning")
     options.add_labelled_data(parser)
-    parser.add_argument("--language", help="of the texts, such as en or zh, for the card and the report")
+    parser.add_argument(
+        "--language",
+        help="of the texts, such as en or zh. It is saved with the model, and decides which bundled one is adapted",
+    )
     parser.add_argument("--model", help="a model to adapt: a folder, a Hub id, starter or multilingual")
     parser.add_argument("--recipe", help="fast (default), accurate, paper, adapt, or a JSON file")
     parser.add_argument("--static_vectors", help="a Hub model, a GloVe or word2vec file, random, or none")
@@ -115,7 +118,7 @@ def run(args: Namespace) -> None:
     recipe = args.recipe or ("adapt" if args.model or args.train_file else "fast")
     settings = {name: value for name in (*_ARGUMENTS, *_RECIPE_FLAGS) if (value := getattr(args, name)) is not None}
     settings |= _training_settings(args)
-    output_dir = Path(args.output_dir or default_folder(source, recipe))
+    output_dir = Path(args.output_dir or default_folder(source, recipe)).expanduser()
 
     destination = None
     if args.push_to_hub:

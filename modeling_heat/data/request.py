@@ -8,11 +8,10 @@ from typing import Any
 from ..errors import HeatError, InputTypeError
 from ..inference.names import Aspect
 from ..inference.questions import read_aspects
+from ..storage.files import FileName
 from .examples import Example, LabelledData
 from .labelled import TableOptions
 from .sources import load_test_examples, load_training_data
-
-FileName = str | os.PathLike[str]
 
 _OF_A_CORPUS = ("data_dir", "binary", "full_aspects")
 READING_OPTIONS = (*(field.name for field in fields(TableOptions)), *_OF_A_CORPUS)

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 BUNDLED_GRAPH = "int8.onnx"  # holds no weights: it reads them from the checkpoint beside it
 _KEPT_IN_A_WORKER = 4
+_ANSWERS_DEPEND_ON = ("config.json", "tokenizer.json", "model*.safetensors", ONNX_FILE, BUNDLED_GRAPH)
 
 
 class _Source(NamedTuple):
@@ -85,7 +86,7 @@ class Predictor(BasePredictor):
         """A pickle names the model, and each process that opens it loads the model once."""
         if _stamp(self.folder) != self._stamp:
             raise CheckpointError(f"{self.folder} has changed since it was loaded. Load it again to send it on.")
-        return _reopen, (self._source, _digest(self.folder))
+        return _reopen, (self._source, model_digest(self.folder))
 
 
 def as_predictor(model: Any) -> BasePredictor:
@@ -102,14 +103,14 @@ def statement_reader(model: Any, texts: Sequence[str]) -> BasePredictor:
 
 
 def _model_files(folder: Path) -> list[Path]:
-    return sorted([folder / "config.json", *folder.glob("model*.safetensors"), *folder.glob(ONNX_FILE)])
+    return sorted(file for name in _ANSWERS_DEPEND_ON for file in folder.glob(name))
 
 
 def _stamp(folder: Path) -> list[tuple[int, int]]:
     return [(file.stat().st_size, file.stat().st_mtime_ns) for file in _model_files(folder) if file.exists()]
 
 
-def _digest(folder: Path) -> str:
+def model_digest(folder: Path) -> str:
     digest = hashlib.sha256()
     for path in _model_files(folder):
         with path.open("rb") as file:
@@ -127,7 +128,7 @@ def _load_once(source: _Source, digest: str, process: int) -> Predictor:
     predictor = Predictor.load(
         model, backend=source.backend, device=source.device, revision=source.revision, threads=source.threads
     )
-    if _digest(predictor.folder) != digest:
+    if model_digest(predictor.folder) != digest:
         raise CheckpointError(f"{predictor.folder} is not the model that was pickled. Give each worker the same one.")
     return predictor
 

@@ -6,7 +6,15 @@ from typing import Any
 from ..analysis.review import Review
 from ..hub.record import licence_notice, read_record, restricted_corpora
 from ..inference.settings import ModelSettings
-from ..language.detection import MEASURED_LANGUAGES, MULTILINGUAL, Shares, describe_shares, language_code, share_outside
+from ..language.detection import (
+    MEASURED_LANGUAGES,
+    MULTILINGUAL,
+    Shares,
+    describe_shares,
+    language_code,
+    notable,
+    share_outside,
+)
 from ..tables.cells import counted
 
 _FOREIGN_SHARE = 0.2
@@ -17,7 +25,8 @@ def language_warnings(settings: ModelSettings, shares: Shares) -> list[str]:
     """Names the file's languages that the model was not made for, or not measured on."""
     own = language_code(settings.language or "")
     if own == MULTILINGUAL:
-        if unmeasured := {code: share for code, share in shares.items() if code not in MEASURED_LANGUAGES}:
+        unmeasured = {code: share for code, share in shares.items() if code not in MEASURED_LANGUAGES}
+        if notable(unmeasured):
             return [f"The model was not measured on {describe_shares(unmeasured)}. Check some of those verdicts."]
     elif len(own) == 2 and (share := share_outside(shares, [own])) >= _FOREIGN_SHARE:
         others = describe_shares({code: share for code, share in shares.items() if code != own})

@@ -1,11 +1,14 @@
 """Data frames and datasets: `analyze`'s rows without a file, in types that do not depend on the content."""
 
+import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from ..errors import HeatError, InputTypeError
 from ..hub.loading import as_predictor
+from ..storage.choice import bundled_for_texts
 from ..tables.columns import text_columns
+from ..tables.readable import texts_in
 from ..tables.table import Table
 from .headings import heading_for
 from .judging import CHUNK_ROWS, Judge
@@ -42,6 +45,8 @@ def analyze_frame(
     asked = None if aspects is None else named_aspects(aspects)
     names, texts = [str(frame.columns[column]) for column in columns], _cells(frame.iloc[:, columns])
     predictor = as_predictor(model)
+    if model is None and bundled_for_texts(" ".join(texts_in(cells, range(len(names)))) for cells in texts):
+        warnings.warn('These reviews are not all in English. Give model="multilingual".', stacklevel=2)
     headings = [heading_for(name, predictor) for name in names]
     judge = Judge(predictor, None, headings, asked or named_aspects(predictor.settings.aspects), mention_threshold)
 

@@ -1,11 +1,20 @@
 """A file's languages, and the model that they call for."""
 
 from collections.abc import Sequence
-from random import Random
 
-from ..language.detection import SAMPLED_TEXTS, Shares, describe_shares, language_name, language_of, language_shares
+from ..analysis.sampling import Reservoir
+from ..language.detection import (
+    SAMPLED_TEXTS,
+    Shares,
+    describe_shares,
+    language_name,
+    language_of,
+    language_shares,
+    notable,
+)
 from ..storage.choice import bundled_for
 from ..storage.folders import ModelName
+from ..tables.cells import is_blank
 from ..tables.readable import texts_in
 from ..tables.repair import Repaired
 from ..tables.table import Table
@@ -16,22 +25,23 @@ _CHARACTERS = 200  # of each review, by which its language is told
 
 
 class Languages:
-    """`shares` are those of a sample of the table's `rows`."""
+    """`shares` are those of a sample of the table's texts."""
 
-    def __init__(self, table: Table, text_columns: Sequence[int], rows: int) -> None:
-        self._columns = text_columns
-        sampled = set(Random(0).sample(range(rows), min(rows, SAMPLED_TEXTS)))
-        texts = (self._start(cells) for row, (_, cells) in enumerate(table.rows()) if row in sampled)
-        self.shares: Shares = language_shares(texts)
+    def __init__(self, table: Table, text_columns: Sequence[int]) -> None:
+        self._columns, sample = text_columns, Reservoir[list[object]](SAMPLED_TEXTS)
+        for _, cells in table.rows():
+            if not all(is_blank(cells[column]) for column in text_columns):
+                sample.add(cells)
+        self.shares: Shares = language_shares(map(self._start, sample.items()))
         self.bundled = bundled_for(self.shares)
 
     @property
     def are_mixed(self) -> bool:
-        return self.bundled is not None and len(self.shares) > 1
+        return self.bundled is not None and len(notable(self.shares)) > 1
 
     def name_of(self, cells: list[object]) -> str:
         """The language of one row."""
-        code = language_of(self._start(cells), expected=self.shares)
+        code = language_of(self._start(cells), expected=notable(self.shares))
         return language_name(code) if code else UNCLEAR
 
     def describe_choice(self, named: ModelName) -> list[str]:
@@ -40,7 +50,11 @@ class Languages:
             return []
         if self.bundled:
             return [f"Model: multilingual, as the reviews are in {describe_shares(self.shares)} (--model)."]
-        reason = "the reviews are in English" if self.shares else "no other language than English was found"
+        reason = (
+            f"the reviews are in {describe_shares(self.shares)}"
+            if self.shares
+            else "no other language than English was found"
+        )
         return [f"Model: starter, as {reason} (--model)."]
 
     def _start(self, cells: list[object]) -> str:

@@ -1,6 +1,5 @@
 """The models of a run, loaded to use all the cores."""
 
-import hashlib
 from collections.abc import Callable
 from typing import Any
 
@@ -59,11 +58,6 @@ class Models:
 
     def digest(self) -> str:
         """Of all that the models' answers depend on."""
-        digest = hashlib.sha256()
-        for predictor in self._loaded:
-            digest.update(predictor.backend.name.encode())
-            for path in sorted(predictor.folder.iterdir()):
-                if path.suffix in (".safetensors", ".onnx") or path.name in ("config.json", "tokenizer.json"):
-                    with path.open("rb") as file:
-                        digest.update(hashlib.file_digest(file, "sha256").digest())
-        return digest.hexdigest()
+        from ..hub.loading import model_digest
+
+        return " ".join(f"{one.backend.name} {model_digest(one.folder)}" for one in self._loaded)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
+from ..analysis.counts import BLANK_GROUP
 from ..errors import HeatError
 from ..tables.cells import as_text, counted, is_blank, name_key, preview, value_key
 from ..tables.columns import describe_texts, id_column, text_columns
@@ -19,7 +20,6 @@ from .inputs import Input
 from .languages import LANGUAGE_COLUMN, Languages
 
 MAX_GROUPS = 10_000
-BLANK_GROUP = "(blank)"
 
 
 class Source:
@@ -57,7 +57,7 @@ class Source:
         self.table = table = unique.table
         self.files, self.rows, self.repeats = unique.files, sum(file.rows for file in unique.files), unique.repeats
         self.blank_rows, self._translated = unique.blank_rows, unique.translated
-        self.languages = Languages(table, self.text_columns, self.rows)
+        self.languages = Languages(table, self.text_columns)
         self._by_language = asks_language or (not group_by and self.languages.are_mixed)
         self.group_name = LANGUAGE_COLUMN if self._by_language else self.name_of(self.group_column)
 

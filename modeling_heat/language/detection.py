@@ -1,6 +1,7 @@
 """Which languages some texts are in, by Google's CLD3."""
 
-from collections import Counter
+import unicodedata
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from functools import cache
 from typing import Any
@@ -12,7 +13,8 @@ SAMPLED_TEXTS = 300  # enough to tell a file's languages by
 _LEAST_BYTES = 36  # the detector is often wrong, and sure, about shorter texts
 _MOST_BYTES = 1000
 _LEAST_PROBABILITY = 0.95
-_NOTABLE_SHARE = 0.03  # a smaller share may be the detector's own mistakes
+_NOTABLE_SHARE = 0.03  # a language with a smaller share is not named, as it may be the detector's mistake
+_NOT_IN_LATIN = ("ar", "el", "he", "hi", "ja", "ko", "ru", "th", "zh")  # the commonest language of their scripts
 # Old codes, and the languages that the detector confuses with a much commoner neighbour.
 _READ_AS = {"iw": "he", "nb": "no", "nn": "no", "tl": "fil", "ms": "id", "gl": "es", "mr": "hi", "ne": "hi"}
 
@@ -25,10 +27,15 @@ def language_code(tag: str) -> str:
     return _READ_AS.get(code, code)
 
 
+def is_english(tag: str | None) -> bool:
+    return language_code(tag or "") == "en"
+
+
 def language_name(code: str) -> str:
     from babel import Locale
 
-    return Locale("en").languages.get(code, code)
+    language, _, script = code.partition("-")
+    return Locale("en").languages.get(language, language) + (" in Latin letters" if script else "")
 
 
 @cache
@@ -42,28 +49,46 @@ def language_of(text: str, expected: Collection[str] = ()) -> str | None:
     """The text's language, or None if that is unclear. A doubtful guess counts only if it is one of `expected`."""
     guess = _detector().FindLanguage(data := text.encode(errors="replace"))
     is_sure = len(data) >= _LEAST_BYTES and guess.probability >= _LEAST_PROBABILITY
-    # Text typed in capitals or with stretched words is taken for a language in transliteration, such as "hi-Latn".
-    is_guess = any(map(str.isalpha, text)) and "-" not in guess.language
-    code = language_code(guess.language)
-    return code if is_guess and (is_sure or code in expected) else None
+    code = _READ_AS.get(guess.language, guess.language)  # "hi-Latn", for Hindi in Latin letters, stays apart from "hi"
+    return code if _script(text) and (is_sure or code in expected) else None
+
+
+def _script(text: str) -> str | None:
+    """That of its middle letter, such as LATIN. All the scripts of Chinese and Japanese are one."""
+    if not (letters := list(filter(str.isalpha, text[:200]))):
+        return None
+    name = unicodedata.name(letters[len(letters) // 2], "?").partition(" ")[0]
+    return "CJK" if "KANA" in name or "GANA" in name else name
 
 
 def language_shares(texts: Iterable[str]) -> Shares:
-    """The languages of a sample. If most of its texts are too short to tell, they are read as one text."""
-    texts = [text for text in texts if text.strip()]
-    guesses = list(map(language_of, texts))
-    found = Counter(filter(None, guesses))
-    unclear = [text for text, guess in zip(texts, guesses, strict=True) if not guess]
-    if 2 * len(unclear) > len(texts) and (together := language_of(" ".join(dict.fromkeys(unclear)))):
-        found[together] += len(unclear)
-    shares = {code: count / found.total() for code, count in found.most_common()}
-    return {code: share for code, share in shares.items() if share >= _NOTABLE_SHARE}
+    """The languages of a sample. The texts that are too short to tell are read together, script by script."""
+    found, unclear = Counter[str](), defaultdict(list)
+    for text in texts:
+        if code := language_of(text):
+            found[code] += 1
+        elif script := _script(text):
+            unclear[script].append(text)
+    for script, short in unclear.items():
+        # A script other than Latin is not English, however short. A heap of Latin scraps can look like anything.
+        together = " ".join(dict.fromkeys(short))
+        code = language_of(together, expected=() if script == "LATIN" else _NOT_IN_LATIN)
+        if code and (code in MEASURED_LANGUAGES or script != "LATIN" or len(short) > found.total()):
+            found[code] += len(short)
+    return {code: count / found.total() for code, count in found.most_common()}
 
 
 def share_outside(shares: Shares, languages: Collection[str]) -> float:
     return sum(share for code, share in shares.items() if code not in languages)
 
 
+def notable(shares: Shares) -> Shares:
+    return {code: share for code, share in shares.items() if share >= _NOTABLE_SHARE}
+
+
 def describe_shares(shares: Shares) -> str:
-    """Such as "Spanish (80%), English (20%)"."""
-    return ", ".join(f"{language_name(code)} ({share:.0%})" for code, share in shares.items())
+    """Such as "Spanish (80%), English (19%), others (1%)"."""
+    named = {language_name(code): share for code, share in notable(shares).items()}
+    if rest := share_outside(shares, notable(shares)):
+        named["others"] = rest
+    return ", ".join(f"{name} ({max(share, 0.01):.0%})" for name, share in named.items())

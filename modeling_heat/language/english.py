@@ -9,4 +9,4 @@ _AFTER_THE = 0.1
 
 def is_used_as_noun(name: str, uses: int, text: str) -> bool:
     """Of its `uses` in a lower-case text, a noun has "the" before some. A verb, as in "works well", has not."""
-    return len(re.findall(rf"\bthe {re.escape(name)}\b", text)) >= _AFTER_THE * uses
+    return len(re.findall(rf"the {re.escape(name)}\b", text)) >= _AFTER_THE * uses

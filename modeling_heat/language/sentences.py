@@ -6,12 +6,13 @@ _SMALL, _CAPITAL = "a-zß-öø-ÿğışа-яё", "A-ZÀ-ÖØ-ÞĞİŞА-ЯЁ"  #
 
 # Each match ends a sentence. A full stop after an initial or a title ("J.", "e.g.", "Dr.", "Mrs.") is no match, nor is
 # an ellipsis before a lower-case letter. Between two words, the space after it may be missing ("food.Terrible").
-_ABBREVIATIONS = ("[Mm]rs", "Prof", "[Aa]pprox", "vs", "Sra", "Mme", "aprox", "bzw", "inkl", "руб", r"т\.[ек]")
+_ABBREVIATIONS: tuple[str, ...] = ("[Mm]rs", "Prof", "[Aa]pprox", "vs", "Sra", "Mme", "aprox", "bzw", "inkl")
+_ABBREVIATIONS += ("руб", "ул", "мин", "г", r"т\.[ек]")
 _FULL_STOP = "".join((r"(?<!\.)(?<![\s.][A-Za-z])(?<!\b[A-Z][a-z])", *map(r"(?<!\b{})".format, _ABBREVIATIONS), r"\."))
 _SENTENCE_END = re.compile(
-    rf"""(?=[.!?…。！？\n\r\u2028\u2029।؟])(?:
+    rf"""(?=[.!?…。｡．！？\n\r\u2028\u2029।؟])(?:
         [\n\r\u2028\u2029]
-      | (?:[。！？]+|(?<=[\u3040-\u9fff])[!?]+|।+(?=\w))[”’」』）]*
+      | (?:[。｡！？]+|(?<=[\u3040-\u9fff])(?:[!?．]+|\.(?=[\u3040-\u9fff]))|।+(?=\w))[”’」』）]*
       | (?:[!?।؟]|{_FULL_STOP})["'”’)\]]{{0,3}}(?=\s)
       | (?<=[{_SMALL}!?]{{2}})(?:[!?]|{_FULL_STOP})(?=[¿¡]?[{_CAPITAL}][{_SMALL}]|I\b)
       | (?:(?<=\.)\.|…)(?=\s{{1,3}}[{_CAPITAL}])

@@ -50,6 +50,16 @@ def words_in(text: str, longest: int = 2) -> list[str]:
     return words
 
 
+def without_elision(words: str) -> str:
+    """Without an article that is joined to it, as in the French l'accueil."""
+    return re.sub("^[ld]['’]", "", words)
+
+
+def split_list(typed: str) -> list[str]:
+    """The items of a list, with the commas and semicolons of any script between them."""
+    return [item.strip() for item in re.split("[,;，；、،؛]", typed) if item.strip()]
+
+
 def _ideographs(text: str) -> int:
     return 0 if text.isascii() else len(_IDEOGRAPH.findall(text))
 

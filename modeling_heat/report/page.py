@@ -3,7 +3,6 @@
 import base64
 import gzip
 import json
-import os
 from collections import Counter
 from functools import partial
 from pathlib import Path
@@ -17,19 +16,18 @@ from ..analysis.sentences import Name, one_line, percent, stars
 from ..analysis.significance import wilson_interval
 from ..analysis.summary import Tally
 from ..inference.names import MAX_NAME_TOKENS
-from ..storage.folders import BUNDLED_TITLES, bundled_name
+from ..storage.folders import BUNDLED_TITLES, ModelName, bundled_name
 from .breakdowns import chart, charted, group_tables, shown_groups, tabled
 
-Model = str | os.PathLike[str] | None
 _TERMS_SHOWN = 6  # of each aspect
 
 
-def render_summary(tally: Tally, source: str, model: Model) -> str:
+def render_summary(tally: Tally, source: str, model: ModelName) -> str:
     """The report's first screen alone, to print on one page. It has no script, and holds only the quoted reviews."""
     return _render(tally, source, model, whole=False)
 
 
-def render_report(tally: Tally, source: str, model: Model) -> str:
+def render_report(tally: Tally, source: str, model: ModelName) -> str:
     """The counts are written here, and the page's script lists their reviews."""
     summary, findings = tally.summary, tally.findings
     labels = sorted(summary.labels, key=lambda label: {COMPLAINT: 0, PRAISE: 2}.get(label, 1))
@@ -54,7 +52,7 @@ def render_report(tally: Tally, source: str, model: Model) -> str:
     )
 
 
-def _render(tally: Tally, source: str, model: Model, **values: Any) -> str:
+def _render(tally: Tally, source: str, model: ModelName, **values: Any) -> str:
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     environment = Environment(
@@ -119,14 +117,14 @@ def _page_data(tally: Tally, source: str, labels: list[str], tones: dict[str, st
     return base64.b64encode(gzip.compress(data, compresslevel=6, mtime=0)).decode()
 
 
-def _bundled(model: Model) -> str | None:
+def _bundled(model: ModelName) -> str | None:
     """The name of the bundled model, if it is one. A Hub id is not looked up."""
     if model is None or Path(model).is_dir():
         return "starter" if model is None else bundled_name(Path(model))
     return str(model) if model in BUNDLED_TITLES else None
 
 
-def _model_title(model: Model) -> str:
+def _model_title(model: ModelName) -> str:
     if bundled := _bundled(model):
         return BUNDLED_TITLES[bundled]
     return Path(str(model)).resolve().name if Path(str(model)).exists() else str(model)

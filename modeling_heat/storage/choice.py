@@ -1,6 +1,6 @@
 """Which of the two bundled models is to read some reviews."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from random import Random
 
 from ..language.detection import MULTILINGUAL, SAMPLED_TEXTS, Shares, language_shares, share_outside
@@ -15,5 +15,10 @@ def bundled_for(shares: Shares) -> str | None:
     return str(BUNDLED[MULTILINGUAL]) if share_outside(shares, ["en"]) >= OTHER_LANGUAGES_SHARE else None
 
 
-def bundled_for_texts(texts: Sequence[str]) -> str | None:
-    return bundled_for(language_shares(Random(0).sample(texts, min(len(texts), SAMPLED_TEXTS))))
+def sampled_shares(texts: Iterable[str]) -> Shares:
+    filled = [text for text in texts if text.strip()]
+    return language_shares(Random(0).sample(filled, min(len(filled), SAMPLED_TEXTS)))
+
+
+def bundled_for_texts(texts: Iterable[str]) -> str | None:
+    return bundled_for(sampled_shares(texts))

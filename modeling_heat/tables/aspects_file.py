@@ -9,6 +9,7 @@ from typing import Any
 from ..errors import HeatError, printable
 from ..inference.names import aspect_key
 from ..inference.questions import MAX_ASPECTS, read_aspects
+from ..language.words import split_list
 from .formats.text import Text
 from .snapshot import Snapshot
 
@@ -37,7 +38,7 @@ def read_aspects_file(path: str | os.PathLike[str]) -> list[dict[str, Any]]:
             raise HeatError(f"{path}, line {number}, names {name!r} again. Put all its hints on one line.")
         if len(aspects) == MAX_ASPECTS:
             raise HeatError(f"{path} has more than {MAX_ASPECTS} aspects. Keep those that matter.")
-        hinted = [hint.strip() for hint in re.split("[,;，]", hints) if aspect_key(hint)]
+        hinted = [hint for hint in split_list(hints) if aspect_key(hint)]
         aspects[aspect_key(name)] = {"name": name, "hints": hinted}
     if not aspects:
         raise HeatError(f"{path} names no aspect. Write one a line, such as 'fit: size, too small'.")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..errors import HeatError
 from ..language import column_names
-from .cells import is_blank, name_key
+from .cells import is_blank, is_figure, name_key
 from .names import HEAD_ROWS, TEXT_NAMES, has_word, name_keys, names_text
 from .profiles import REPLY_WORDS, TITLE_WORDS, ColumnProfile
 from .table import Table
@@ -15,10 +15,13 @@ from .table import Table
 # Words in a column's name that suggest the customer's own text, or something else such as a reply or a title.
 _ONE_SIDE_WORDS = name_keys(column_names.ONE_SIDE)
 _TEXT_WORDS = TEXT_NAMES | _ONE_SIDE_WORDS | name_keys(column_names.OWN_WORDS)
-_EITHER_PARTY_WORDS = name_keys(column_names.EITHER_PARTY)  # the customer's text, or the reply
+_EITHER_PARTY_WORDS = name_keys(f"{column_names.EITHER_PARTY} {column_names.RESPONSE}")  # the review, or the reply
 _DATE_WORDS, _RATING_WORDS = name_keys(column_names.DATE), name_keys(column_names.RATING)
+_NUMBER_WORDS = name_keys(column_names.RATING_IF_NUMBERS)
 _RETRIEVAL_DATE = re.compile(column_names.RETRIEVAL, re.IGNORECASE)
-_WHOLE_DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{2,4}|(\d\d?\W+[^\W\d]+|[^\W\d]+\W+\d\d?)\W+(19|20)\d\d\b")
+_WHOLE_DATE = re.compile(
+    r"\d{1,4}[-/.年]\d\d?[-/.月]\d{2,4}|\d{4}年\d|(\d\d?\W+[^\W\d]+|[^\W\d]+\W+\d\d?)\W+(19|20)\d\d\b"
+)
 
 
 class TextColumns(NamedTuple):
@@ -117,8 +120,9 @@ def retrieval_date_column(table: Table) -> int | None:
 
 def rating_column(table: Table) -> int | None:
     """The first column that is named like a rating, and whose cells are short."""
-    for column, cells in enumerate(_first_cells(table)):
-        if cells and has_word(table.columns[column], _RATING_WORDS) and max(map(len, cells)) <= 40:
+    for column, (name, cells) in enumerate(zip(table.columns, _first_cells(table), strict=True)):
+        is_named = has_word(name, _RATING_WORDS) or (has_word(name, _NUMBER_WORDS) and all(map(is_figure, cells)))
+        if cells and is_named and max(map(len, cells)) <= 40 and not _WHOLE_DATE.search(cells[0]):
             return column
     return None
 

@@ -53,7 +53,7 @@ class ColumnProfile:
     @property
     def aside(self) -> bool:
         """Whether the name marks it as the owner's answer, a title or the like."""
-        answers = self.named(name_keys("response")) and self.named(name_keys(column_names.BUSINESS))
+        answers = self.named(name_keys(column_names.RESPONSE)) and self.named(name_keys(column_names.BUSINESS))
         marked = self.named(_ASIDE_WORDS if word_count(self.name) <= 4 else name_keys("reply replies"))
         return answers or (marked and not self._has_question_mark)
 

@@ -13,8 +13,10 @@ from .cells import is_blank, preview
 from .word_scales import Favour, WordScale, find_scale
 
 _NUMBER = r"\d{1,3}(?:[.,]\d+)?"
-_OUT_OF = r"[^\d-]*(?:(?P<slash>/)|[^\W\d] |[^\0-\x7f]) ?"
+# A slash; or a word, which may end in a vowel sign of Hindi, or have no space after it in other scripts.
+_OUT_OF = r"[^\d-]*(?:(?P<slash>/)|[^\W\d] |[\u0900-\u097f]|[^\W\d\0-\x7f]) ?"
 _RATING = re.compile(rf"\D*?(?P<value>-?{_NUMBER})(?:(?P<percent> ?%)|{_OUT_OF}(?P<top>{_NUMBER}))?\D*")
+_DECIMAL_POINTS = str.maketrans("．٫", "..")
 _WORDS = {word: value for value, word in enumerate(("one", "two", "three", "four", "five"), 1)}
 _STRAY_SHARE = 0.05  # fewer values than this beyond a scale are codes for "none", such as 99 or -1
 _EXPECTED = "Expected ratings such as 4, 4/5, '4.0 out of 5', or a few answers such as 'Very satisfied'."
@@ -30,10 +32,10 @@ def _parse(text: str) -> _Rating | None:
         return None
     with suppress(ValueError):
         return _Rating(value) if math.isfinite(value := float(text)) else None
-    if match := _RATING.fullmatch(text):
+    if match := _RATING.fullmatch(text.translate(_DECIMAL_POINTS)):
         top = "100" if match["percent"] else match["top"] or "0"
         value, out_of = (float(number.replace(",", ".")) for number in (match["value"], top))
-        if match["top"] and not match["slash"] and value in (5, 10) and value > out_of:
+        if match["top"] and not match["slash"] and value in (5, 10, 100) and value > out_of:
             value, out_of = out_of, value  # Turkish, Japanese and Hindi name the scale first: "5 üzerinden 4"
         return _Rating(value, out_of or None)
     if stars := len(re.findall("[★⭐*]", text)):

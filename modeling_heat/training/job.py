@@ -3,7 +3,8 @@
 import dataclasses
 import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -12,9 +13,10 @@ from ..data.request import READING_OPTIONS, DataRequest, FileName, TrainingData
 from ..errors import HeatError
 from ..inference.names import aspect_key
 from ..inference.settings import ModelSettings
-from ..language.detection import language_code
-from ..storage.choice import bundled_for, bundled_for_texts
+from ..language.detection import describe_shares, language_code
+from ..storage.choice import bundled_for, sampled_shares
 from ..storage.folders import STARTER, ModelName, model_settings
+from ..tables.notices import tell
 
 if TYPE_CHECKING:
     from .recipe import Recipe
@@ -71,10 +73,10 @@ def train(
     is_file = Path(given.source).is_file()
     name = os.fspath(recipe or ("adapt" if base_model or is_file else "fast"))
     chosen = _recipe(name, config or {}, options)
-    base_model = _base_model(chosen, base_model, _bundled(given, language) if is_file or name == "adapt" else None)
+    base_model = _base_model(chosen, base_model, partial(_bundled, given, language), is_file or name == "adapt")
     labelled, chosen = _with_choices(given, chosen, model_settings(base_model) if base_model else None)
     labelled.language = language or labelled.language
-    folder = Path(output_dir or default_folder(given.source, name))
+    folder = Path(output_dir or default_folder(given.source, name)).expanduser()
 
     from ..inference.onnx_backend import limit_torch_threads
     from . import run
@@ -104,13 +106,17 @@ def _recipe(name: str, config: Mapping[str, Any], options: Mapping[str, Any]) ->
 
 
 def _bundled(given: TrainingData, language: str | None) -> str:
-    texts = [example["text"] for example in given.data.train]
-    return (bundled_for({language_code(language): 1}) if language else bundled_for_texts(texts)) or str(STARTER)
+    """The bundled model for the language that the user named by its code, or else for those of the texts."""
+    code = language_code(language or "")
+    shares = {code: 1.0} if len(code) == 2 else sampled_shares(example["text"] for example in given.data.train)
+    if multilingual := bundled_for(shares):
+        tell(f"Adapting the multilingual model, as the texts are in {describe_shares(shares)} (--model).")
+    return multilingual or str(STARTER)
 
 
-def _base_model(recipe: "Recipe", named: str | None, default: str | None) -> str | None:
+def _base_model(recipe: "Recipe", named: str | None, bundled: Callable[[], str], adapts_by_default: bool) -> str | None:
     if not (recipe.encoder or recipe.static_vectors):
-        return named or default
+        return named or (bundled() if adapts_by_default else None)
     if named or recipe.name == "adapt":
         raise HeatError(
             "A model that is adapted keeps its own token vectors. Either leave out --recipe, --encoder and "

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ..data.examples import Example, moved, opinion, without_texts
 from ..errors import HeatError
 from ..language import english
+from ..language.detection import is_english
 from ..model.configuration_heat import HeatConfig
 from .term_links import link_terms, mark_cues
 
@@ -100,7 +101,7 @@ def join_texts(examples: Sequence[Example], count: int, language: str | None, ra
         for second in random.choices(parts, k=_CANDIDATES):
             differ = _labels(first) != _labels(second)
             if _apart(first, second) and (differ or not must_differ):
-                joints = english.JOINTS + english.CONTRASTS * differ if language == "en" else (", ",)
+                joints = english.JOINTS + english.CONTRASTS * differ if is_english(language) else (", ",)
                 left, right = random.sample([first, second], 2)
                 joined.append(_join(left, right, random.choice(joints)))
                 break

@@ -8,10 +8,10 @@ import torch
 from safetensors.torch import save_file
 
 from modeling_heat import HeatModel, HeatTokenizer
-from modeling_heat.exporting.companion import companion_graph
 from modeling_heat.hub.loading import BUNDLED_GRAPH
 from modeling_heat.storage.checkpoint import RUN_FILE, replacing_folder
 
+from .companion import companion_graph
 from .stages import Bundle
 
 

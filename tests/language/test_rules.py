@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from modeling_heat.inference.passages import split_passages
 from modeling_heat.language.detection import describe_shares, language_of, language_shares, share_outside
-from modeling_heat.language.words import words_in
+from modeling_heat.language.words import split_list, words_in
 from modeling_heat.storage.choice import bundled_for_texts
 from modeling_heat.tables.columns import date_column, rating_column, text_columns
 from modeling_heat.tables.ratings import RatingReader
@@ -25,6 +25,19 @@ def test_shares_are_of_the_texts_that_are_long_enough():
 def test_short_answers_are_read_together():
     assert language_shares(["Muy caro", "Buena comida", "Servicio lento", "Todo perfecto", "Mucho ruido"]) == {"es": 1}
     assert language_shares(["", "5", "👍"]) == {}
+
+
+def test_short_reviews_and_small_languages_count():
+    others = [GERMAN, "La soupe était bonne, mais le serveur était très lent.", "Суп был вкусный, но официант медлил."]
+    others += [
+        "La sopa estaba buena, pero el camarero era muy lento.",
+        "スープは美味しかったが、店員の対応が遅かった。",
+    ]
+    assert bundled_for_texts([ENGLISH] * 85 + others * 2 + [""] * 5000)
+    assert describe_shares(language_shares([ENGLISH] * 90 + others * 2)) == "English (90%), others (10%)"
+    assert language_shares([ENGLISH] * 7 + ["部屋が汚い", "遅いです", "最高でした"]) == {"en": 0.7, "ja": 0.3}
+    hindi = "khana bahut accha tha lekin service bahut kharab thi aur hum dobara nahi aayenge"
+    assert describe_shares(language_shares([hindi])) == "Hindi in Latin letters (100%)"
 
 
 def test_a_doubtful_guess_counts_only_if_the_file_has_that_language():
@@ -54,6 +67,8 @@ def test_a_tenth_in_another_language_calls_for_the_multilingual_model():
     "sentences",
     [
         ["味道很好。", "服务太慢了!", "不会再来"],
+        ["服务很好.", "价格太贵．", "不来了"],
+        ["Отель на ул. Ленина, 5 мин. от метро.", " Чисто."],
         ["खाना अच्छा था।", "सेवा धीमी थी।"],
         ["Еда вкусная.", "Официант грубил, т.е. хамил."],
         ["La Sra. García es amable.", "¿Volveré?", "Él no."],
@@ -80,6 +95,9 @@ def test_every_word_is_in_its_text(text):
     "names",
     [
         ["Respuesta del propietario", "Comentario", "Fecha de visita", "Puntuación"],
+        ["Respuesta a la reseña", "Texto de la reseña", "Fecha de valoración", "Valoración"],
+        ["Otel Yanıtı", "Müşteri Yorumu", "Tarih", "Puanı"],
+        ["Réponse de l'hôtel", "Avis", "Date", "Note"],
         ["Ответ продавца", "ОТЗЫВ", "Дата", "Оценка"],
         ["店舗からの返信", "レビュー本文", "投稿日", "総合評価"],
         ["رد الفندق", "التعليق", "التاريخ", "التقييم"],
@@ -97,3 +115,12 @@ def test_column_names_in_other_languages(names):
 def test_a_rating_may_name_its_scale_first(form):
     cells = [form.format(stars) for stars in (1, 4, 5)]
     assert list(map(RatingReader(cells, ""), cells)) == [1, 4, 5]
+
+
+def test_a_range_is_no_rating_and_any_decimal_point_is_one():
+    cells = ["4．5", "٤٫٥", "3", "100点中80点", "2", "Passive (7–8)"]
+    assert list(map(RatingReader(cells, ""), cells)) == [4.5, 4.5, 3, 4, 2, None]
+
+
+def test_lists_are_split_at_any_scripts_comma():
+    assert split_list("部屋、スタッフ，朝食; الغرفة، الفطور,") == ["部屋", "スタッフ", "朝食", "الغرفة", "الفطور"]

@@ -102,7 +102,7 @@ async function analyze() {
   const form = {
     text: byId("review").value,
     heading: byId("heading").value.trim(),
-    aspects: byId("aspects").value.split(/[,;]/).map((name) => name.trim()).filter(Boolean),
+    aspects: byId("aspects").value.split(/[,;，；、،؛]/).map((name) => name.trim()).filter(Boolean),
     token: byId("token").value.trim(),
     signal: current.signal,
   };

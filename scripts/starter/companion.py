@@ -14,9 +14,9 @@ import torch
 from onnx import TensorProto, numpy_helper
 from safetensors.torch import load_file
 
-from ..model.modeling_heat import HeatModel
-from .graph import trace_graph
-from .quantization import WEIGHT_LEVELS, Quantizer, rounded
+from modeling_heat.exporting.graph import trace_graph
+from modeling_heat.exporting.quantization import WEIGHT_LEVELS, Quantizer, rounded
+from modeling_heat.model.modeling_heat import HeatModel
 
 _WEIGHTS_FILE = "model.safetensors"
 _SMALL = 20_000  # numbers; a smaller weight is simply copied
