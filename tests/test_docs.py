@@ -73,6 +73,14 @@ def test_the_python_examples(capsys, tmp_path, monkeypatch):
         exec(example, {})
 
 
+def test_the_examples_in_other_languages(command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    predict, analyze = (shlex.split(line)[1:] for line in blocks("bash", "docs/languages.md")[0].splitlines())
+    assert re.search(r"comida +positive.*\nservice +negative", command(*predict).out)
+    assert "Model: multilingual" in command(*analyze).err
+
+
 def test_tables_show_the_committed_results():
     for page in PAGES:
         assert page.read_text(encoding="utf-8") == filled(page.read_text(encoding="utf-8")), page.name

@@ -4,7 +4,6 @@ import argparse
 import json
 import time
 from collections.abc import Sequence
-from statistics import median
 from typing import Any
 
 from modeling_heat import Predictor
@@ -52,9 +51,7 @@ def speed(predictor: Predictor, _: Sequence[str]) -> list[float]:
         one(texts, aspects)
         return time.perf_counter() - start
 
-    shares = [seconds(both[0]) / seconds(both[1]) for _ in range(_ROUNDS + 1)][1:]  # the first round warms up
-    print(f"median {median(shares):.2f}")
-    return shares
+    return [seconds(both[0]) / seconds(both[1]) for _ in range(_ROUNDS + 1)][1:]  # the first round warms up
 
 
 def main() -> None:

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from statistics import mean, stdev
+from statistics import mean, median, stdev
 from typing import Any
 
+from modeling_heat.language.detection import language_name
 from modeling_heat.training.recipe import load_recipe
 
 from . import published
@@ -130,6 +131,37 @@ def transfer() -> str:
     runs["**mean**"] = {name: mean(run[name] for run in runs.values() if name in run) for name in names}
     header = ["", "keyword match", "starter, names alone", "starter, with hints", "starter's polarity"]
     return table(header, ([domain, *figures_of([run], names)] for domain, run in runs.items()))
+
+
+def multilingual() -> str:
+    ours, theirs = (read("languages")[f"{model}/sets"] for model in ("multilingual", "starter"))
+
+    def row(title: str, names: Sequence[str], share: str = "–") -> list[str]:
+        figures = [[run[name][figure] for name in names] for run in (ours, theirs) for figure in ("f1", "polarity")]
+        detection, polarity, *of_the_starter = (percent([mean(values)]) for values in figures)
+        return [title, detection, share, polarity, *of_the_starter]
+
+    rows = []
+    for name, run in ours.items():
+        product, code = name.split("-")
+        share = f"{run['f1'] / ours['laptops-en']['f1']:.0%}" if product == "laptops" else "–"
+        rows.append(row(f"{product}, {language_name(code)}", [name], share))
+    header = ["", "detection F1", "as a share of English", "polarity", "the starter's detection F1", "its polarity"]
+    return table(header, [*rows, row("**mean**", list(ours))])
+
+
+def against_the_starter() -> str:
+    runs, rows = read("languages"), []
+    for figure, its_own, title in (("f1", "names", "detection F1"), ("polarity", "polarity", "polarity")):
+        both = ((runs["multilingual/english"], figure), (read("starter")["transfer"], its_own))
+        means = (mean(run[key] for run in own.values() if run[key] is not None) for own, key in both)
+        rows.append([f"English transfer suite, {title}", *(percent([value]) for value in means)])
+    english, both_languages = (percent([mean(own.values())]) for own in runs["multilingual/pairs"].values())
+    rows.append(["Pair F1 of themes, English reviews", english, percent([mean(read("themes")["themes"].values())])])
+    rows.append(["The same with as many French ones", both_languages, "–"])
+    shares = runs["multilingual/speed"]
+    rows.append(["Speed on one thread", f"{median(shares):.2f} ({min(shares):.2f} to {max(shares):.2f})", 1])
+    return table(["", "multilingual", "starter"], rows)
 
 
 def rivals() -> str:
@@ -333,6 +365,8 @@ _TABLES = (
     languages,
     starter,
     transfer,
+    multilingual,
+    against_the_starter,
     rivals,
     extraction,
     discovered,

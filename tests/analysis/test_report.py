@@ -18,7 +18,7 @@ from ..support import write_csv
 )
 def test_another_language_gets_a_warning(text, warned, tmp_path):
     source, report = write_csv(tmp_path / "in.csv", [["text"], [text]]), tmp_path / "report.html"
-    warnings = analyze(source, tmp_path / "out.csv", report=report).warnings
+    warnings = analyze(source, tmp_path / "out.csv", report=report, model="starter").warnings
     assert any("do not look like" in warning for warning in warnings) == warned
     assert ("do not look like" in report.read_text(encoding="utf-8")) == warned
 

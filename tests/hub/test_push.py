@@ -50,6 +50,17 @@ def test_a_stranger_loads_what_was_pushed_and_again_offline(hub, command, traine
     assert load("org/heat-absa")(EXAMPLE, ["food", "service"]) == expected["org/heat-absa"]["results"][0]
 
 
+@pytest.mark.slow
+def test_the_multilingual_model_is_pushed_in_8_bits_and_runs_without_the_package(hub, command, tmp_path):
+    command("push", "--model", "multilingual", "--repo_id", "org/heat-absa")
+    home = tmp_path / "home"
+    env = {"HF_HOME": str(home), "HF_HUB_CACHE": str(home / "hub"), "HF_HUB_OFFLINE": "0"}
+    arguments = ["-P", Path(__file__).with_name("stranger.py"), EXAMPLE, tmp_path / "saved", "org/heat-absa"]
+    found = json.loads(run_python(*arguments, env=env, cwd=tmp_path).stdout.splitlines()[-1])
+    assert found["org/heat-absa"]["results"][0] == approximately(load("multilingual")(EXAMPLE, ["food", "service"]))
+    assert next(home.rglob("model.safetensors")).stat().st_size < 60_000_000
+
+
 def test_training_pushes_no_state_path_or_text(hub, command, toy_file, tmp_path):
     (tmp_path / "model").mkdir()
     (tmp_path / "model" / "optimizer.pt").write_bytes(b"state")

@@ -114,6 +114,14 @@ def test_spark_with_two_workers_gives_the_rows_of_analyze(spark, tmp_path):
 
 
 @pytest.mark.slow
+def test_spark_runs_the_multilingual_model(spark):
+    rows = [("1", "La sopa estaba riquísima."), ("2", "店員の態度が最悪でした。")]
+    exec(WITH_SPARK.replace("load()", 'load("multilingual")'), names := {"reviews": in_two_partitions(spark, rows)})
+    found = [(row.aspect, row.label) for row in names["judged"].collect()]
+    assert found == [("food", "positive"), ("service", "negative")]
+
+
+@pytest.mark.slow
 def test_spark_with_two_workers_gives_the_themes_of_find_themes(spark):
     texts = [*APP_REVIEWS, "n/a"]
     rows = [(f"{number:03}", text) for number, text in enumerate([*texts, None])]

@@ -54,8 +54,7 @@ def test_non_answers(judge):
 def test_other_non_answers(judge, header):
     answers = ["nil", "Not applicable", "no comments.", "nothing to add", "???", "idk", "NA", "See above", "No"]
     labels, complaints = judge(answers, "food,service,price", header)
-    # A known limit: under a question, the starter takes "NA" for the name of something, and makes it a statement.
-    assert labels == [{}] * len(answers) and complaints <= ({answers.index("NA")} if "?" in header else set())
+    assert labels == [{}] * len(answers) and not complaints
 
 
 def test_lines_and_tags(judge):

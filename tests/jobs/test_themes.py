@@ -1,7 +1,6 @@
 """Themes in `analyze` and `heat-absa themes`, and headers that say what the answers are."""
 
 import json
-import shutil
 
 import pandas
 import pytest
@@ -14,7 +13,7 @@ from modeling_heat.jobs.job import Job
 from modeling_heat.jobs.request import Request
 from modeling_heat.jobs.theming import read_saved_themes
 
-from ..support import read_csv, run_python, write_csv
+from ..support import ROOT, read_csv, run_python, write_csv
 from .support import ADS, APP_REVIEWS, CRASHES, DARK_MODE
 
 
@@ -156,9 +155,7 @@ def test_a_file_and_a_frame_are_read_as_the_predictor_reads(header, heading, com
         assert list(rows[["aspect", "label", "score"]].dropna().itertuples(index=False)) == expected
 
 
-@pytest.mark.parametrize(("language", "warned"), [("en-GB", False), ("de", True)])
-def test_only_a_model_of_another_language_is_warned_about_themes(language, warned, model, tmp_path):
-    config = shutil.copytree(model, tmp_path / "model") / "config.json"
-    config.write_text(json.dumps(json.loads(config.read_text()) | {"language": language}))
-    summary = analyze(reviews_file(tmp_path / "in.csv", CRASHES), tmp_path / "out.csv", model=config.parent)
-    assert ("Themes in other languages" in str(summary.warnings)) == warned
+def test_a_model_without_statements_gets_themes_in_the_files_language(model, tmp_path):
+    texts = [row["review"] for row in read_csv(ROOT / "examples" / "languages.csv") if row["language"] == "ja"]
+    summary = analyze(reviews_file(tmp_path / "in.csv", texts), tmp_path / "out.csv", model=model)
+    assert ("problem", [1, 3]) in [(theme["kind"], theme["reviews"]) for theme in summary.themes]

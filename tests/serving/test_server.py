@@ -231,3 +231,10 @@ def test_mistakes_at_the_start_are_named(refusal, monkeypatch):
     monkeypatch.setitem(sys.modules, "fastapi", None)
     monkeypatch.delitem(sys.modules, "modeling_heat.serving.app", raising=False)
     assert "pip install 'heat-absa[serve]'" in refusal("serve")
+
+
+def test_the_multilingual_model_is_served():
+    text = "Das Essen war köstlich, aber die Bedienung war unfreundlich."
+    with serving("multilingual") as server:
+        results = server.post(text, aspects=["Essen", "service"]).body
+    assert [result["label"] for result in results] == ["positive", "negative"]
