@@ -204,6 +204,15 @@ def pair_f1() -> str:
     return table(["", *(name.replace("-", ", ") for name in files), "mean"], rows)
 
 
+def topics() -> str:
+    titles = {"bertopic": "BERTopic", "bertopic-3": "BERTopic, topics of 3 or more", "find_themes": "`find_themes`"}
+    rows = []
+    for name, run in read("topics").items():
+        costs = (f"{run[figure]:,.0f}" if figure in run else "–" for figure in ("seconds", "megabytes"))
+        rows.append([titles[name], percent([mean(run["pair_f1"].values())]), *costs])
+    return table(["", "pair F1", "processor seconds", "peak MB"], rows)
+
+
 def _adapted(start: str) -> list[dict[str, Any]]:
     return [run for key, run in read("adaptation").items() if key.startswith(f"{start}/")]
 
@@ -372,6 +381,7 @@ _TABLES = (
     discovered,
     kinds,
     pair_f1,
+    topics,
     fine_tuned,
     adapting,
     evidence,

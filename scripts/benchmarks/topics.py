@@ -8,7 +8,6 @@ import json
 import os
 import subprocess
 import sys
-import time
 from random import Random
 from typing import Any
 
@@ -17,7 +16,7 @@ from scripts.starter.real_text import pools
 from .results import WORK, record
 from .themes import grouped_files, pair_f1
 
-LARGE_FILE = 5000  # app reviews
+LARGE_FILE = 2000  # app reviews
 # Each program reads lists of reviews, and prints each list's groups.
 _BERTOPIC = """
 import json, sys
@@ -39,16 +38,15 @@ print(json.dumps([[theme["reviews"] for theme in themes if theme["kind"] != "pra
 
 
 def run(python: str, program: str, files: list[list[str]]) -> tuple[Any, dict[str, float]]:
-    """The groups, and the cost from launch to exit."""
+    """The groups, and the processor time and memory from launch to exit."""
     (given := WORK / "topics-in.json").write_text(json.dumps(files), encoding="utf-8")
-    started = time.perf_counter()
     with (
         given.open() as source,
         subprocess.Popen([python, "-c", program], stdin=source, stdout=subprocess.PIPE) as child,
     ):
         groups = json.loads(child.stdout.read() if child.stdout else "")
         usage = os.wait4(child.pid, 0)[2]
-    return groups, {"seconds": time.perf_counter() - started, "megabytes": usage.ru_maxrss / 1024}
+    return groups, {"seconds": usage.ru_utime + usage.ru_stime, "megabytes": usage.ru_maxrss / 1024}
 
 
 def main() -> None:
