@@ -9,10 +9,20 @@ from .backend import IN_OPINION, IN_TERM, STARTS_OPINION, STARTS_TERM
 from .results import Opinion, Span
 from .spans import Words, whole_words
 
-# These were chosen on DMASTE's validation split.
-_IN_TERM, _IN_OPINION, _STARTS = 0.4, 0.6, 0.85  # a word has a tag if its probability is above these
+_STARTS = 0.85  # the probability from which a word starts a new term or phrase
 _FURTHER_LINK = 0.7  # the threshold for linking a phrase to any term other than its likeliest
-_ONLY_LINK = 0.5  # the threshold for linking it to its likeliest term
+
+
+class Cuts(NamedTuple):
+    """The probabilities from which tags count. Both sets were chosen on DMASTE's validation split."""
+
+    term: float
+    phrase: float  # a phrase needs one word above this
+    within_phrase: float  # and takes in the neighbours above this, so that a weak word does not break it in two
+    only_link: float  # for linking a phrase to its likeliest term
+
+
+CUTS, CUTS_WITHOUT_STATEMENTS = Cuts(0.3, 0.65, 0.45, 0.3), Cuts(0.4, 0.6, 0.6, 0.5)
 
 
 class Marks(NamedTuple):
@@ -45,8 +55,13 @@ class Extracted(NamedTuple):
     term: np.ndarray  # (O, 2) likewise; the phrase again where there is no term
 
 
-def _phrases(words: Words, passages: Passages, inside: np.ndarray, starts: np.ndarray, least: float) -> _Runs:
-    """Runs of whole words that are tagged `inside`, cut at a sentence's end and where a new one `starts`."""
+def _phrases(
+    words: Words, passages: Passages, inside: np.ndarray, starts: np.ndarray, least: float, peak: float
+) -> _Runs:
+    """Runs of whole words that are tagged `inside`, cut at a sentence's end and where a new one `starts`.
+
+    Each word's probability is above `least`, and that of some word of the run above `peak`.
+    """
     word_first, word_end, sentence = whole_words(words, passages)
     chosen = range_sums(inside, word_first, word_end - word_first) > least * (word_end - word_first)
     word_first, word_end, sentence = word_first[chosen], word_end[chosen], sentence[chosen]
@@ -57,7 +72,8 @@ def _phrases(words: Words, passages: Passages, inside: np.ndarray, starts: np.nd
     # Punctuation stays inside a phrase, but not at its edges unless there is nothing else, as in ":-(".
     is_word = words.is_word[word_first]
     wordless = (np.bincount(run, is_word) == 0) & (np.bincount(run) > 1)
-    edge = is_word | wordless[run]
+    is_sure = range_sums(inside, word_first, word_end - word_first) > peak * (word_end - word_first)
+    edge = (is_word | wordless[run]) & (np.bincount(run, is_sure) > 0)[run]
     run, word_first, word_end = run[edge], word_first[edge], word_end[edge]
     first, end = word_first[np.diff(run, prepend=-1) != 0], word_end[np.diff(run, append=-1) != 0]
 
@@ -72,9 +88,10 @@ def same_passage(passage: np.ndarray, sorted_passage: np.ndarray) -> tuple[np.nd
     return np.repeat(np.arange(len(passage)), high - low), ranges(low, high - low)
 
 
-def decode_opinions(words: Words, passages: Passages, marks: Marks, labels: list[str]) -> Extracted:
-    terms = _phrases(words, passages, marks.tags[:, IN_TERM], marks.tags[:, STARTS_TERM], _IN_TERM)
-    phrases = _phrases(words, passages, marks.tags[:, IN_OPINION], marks.tags[:, STARTS_OPINION], _IN_OPINION)
+def decode_opinions(words: Words, passages: Passages, marks: Marks, labels: list[str], cuts: Cuts) -> Extracted:
+    tags = marks.tags
+    terms = _phrases(words, passages, tags[:, IN_TERM], tags[:, STARTS_TERM], cuts.term, cuts.term)
+    phrases = _phrases(words, passages, tags[:, IN_OPINION], tags[:, STARTS_OPINION], cuts.within_phrase, cuts.phrase)
     polarities = phrases.means(marks.polarities)
 
     phrase, term = same_passage(phrases.passage, terms.passage)
@@ -82,9 +99,9 @@ def decode_opinions(words: Words, passages: Passages, marks: Marks, labels: list
     link = 0.5 + 0.5 * np.tanh(logits / 2)
     best = np.zeros(len(phrases.first), link.dtype)
     np.maximum.at(best, phrase, link)
-    linked = (link > _FURTHER_LINK) | ((link == best[phrase]) & (link > _ONLY_LINK))
+    linked = (link > _FURTHER_LINK) | ((link == best[phrase]) & (link > cuts.only_link))
 
-    alone = np.flatnonzero(best <= _ONLY_LINK)
+    alone = np.flatnonzero(best <= cuts.only_link)
     phrase, term = np.append(phrase[linked], alone), np.append(term[linked], np.full(len(alone), -1))
     order = np.argsort(phrase, kind="stable")
     phrase, term = phrase[order], term[order]

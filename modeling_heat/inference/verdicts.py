@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import Passages, range_sums, ranges
-from .opinions import Extracted, Marks, decode_opinions, same_passage
+from .opinions import CUTS, CUTS_WITHOUT_STATEMENTS, Extracted, Marks, decode_opinions, same_passage
 from .questions import Asked, Questions
 from .results import Mention, Opinion, Reading, Result, Span
 from .settings import ModelSettings
@@ -67,7 +67,8 @@ def gather_readings(
     if judged is not None:
         extracted = None
         if marks is not None:
-            extracted = decode_opinions(words, chunk.passages, marks, settings.labels)
+            cuts = CUTS if settings.statement_size else CUTS_WITHOUT_STATEMENTS
+            extracted = decode_opinions(words, chunk.passages, marks, settings.labels, cuts)
             for owner, opinion in zip(
                 chunk.passages.owner[extracted.passage].tolist(), extracted.opinions, strict=True
             ):

@@ -113,3 +113,20 @@ def test_a_model_that_cannot_extract_says_so(toy, refusal, trained):
     with pytest.raises(HeatError, match="cannot extract"):
         toy.extract("The soup is great.")
     assert "cannot extract" in refusal("extract", "The soup is great.", "--model", trained("static"))
+
+
+def test_a_weak_word_neither_breaks_a_phrase_nor_makes_one():
+    starter, text = Predictor.load(), "broke in a week and that is that"
+
+    class Doubtful(Scripted):
+        def answer(self, inputs, aspects):
+            outputs = super().answer(inputs, aspects)
+            outputs.tags[0, 1:9, 2] = [0.9, 0.7, 0.5, 0.7, 0.1, 0.5, 0.55, 0.1]
+            return outputs
+
+    def phrases(settings):
+        found = BasePredictor(settings, starter.names, Doubtful(starter.tokenizer, [])).extract(text)
+        return [opinion["opinion"]["text"] for opinion in found]
+
+    assert phrases(starter.settings) == ["broke in a week"]
+    assert phrases(starter.settings._replace(statement_size=0)) == ["broke in", "week"]  # as in release 1.1
