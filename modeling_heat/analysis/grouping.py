@@ -17,7 +17,7 @@ from .sampling import Reservoir
 from .theme_index import JOINS, ThemeIndex, can_have_theme, origin_of, unit
 
 SAMPLED_STATEMENTS = 6000  # of each kind. Average linkage needs memory in the square of this number.
-CUT = 0.56  # the mean cosine distance up to which two groups are one
+CUT = 0.54  # the mean cosine distance up to which two groups are one
 SAME = 0.8  # the cosine from which two groups' centres are one theme
 _TITLE_CHARACTERS = (18, 70)  # a shorter statement is seldom clear alone, and a longer one seldom says one thing
 

@@ -12,7 +12,7 @@ from .theme_index import ThemeIndex
 QUOTES = 3  # of each theme
 _CANDIDATES = 60  # statements of a theme, among which its quotes are chosen
 _QUOTE_CHARACTERS = range(25, 141)  # a quote of this length is preferred
-_NEAR_COPY = 0.7  # the share of their words from which two quotes are too alike
+_NEAR_COPY = 0.8  # the share of their words from which two quotes are too alike
 _UNDER_ASPECT = 0.4  # a theme is an aspect's if this share of its reviews state it in words about the aspect
 
 

@@ -89,6 +89,6 @@ def notable(shares: Shares) -> Shares:
 def describe_shares(shares: Shares) -> str:
     """Such as "Spanish (80%), English (19%), others (1%)"."""
     named = {language_name(code): share for code, share in notable(shares).items()}
-    if rest := share_outside(shares, notable(shares)):
+    if (rest := share_outside(shares, notable(shares))) > 0.005:
         named["others"] = rest
-    return ", ".join(f"{name} ({max(share, 0.01):.0%})" for name, share in named.items())
+    return ", ".join(f"{name} ({share:.0%})" for name, share in named.items())

@@ -1,5 +1,6 @@
 """The text in a cell that the model is to judge, or the reason why there is none."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ..inference.questions import MAX_CHARACTERS
@@ -23,6 +24,6 @@ def text_of(cell: Any) -> Readable:
     return Readable(text)
 
 
-def texts_in(cells: list[Any], columns: list[int]) -> list[str]:
+def texts_in(cells: list[Any], columns: Sequence[int]) -> list[str]:
     """A row's texts, without the cells that hold none."""
     return [text for column in columns if (text := text_of(cells[column]).text)]

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator
-from functools import cache
 
 from modeling_heat.data.corpora import DataDir, fetcher
 from modeling_heat.data.examples import Example
@@ -48,7 +47,6 @@ def aspects_of(name: str) -> dict[str, str]:
     return ASPECTS[name.partition("-")[0]]
 
 
-@cache
 def load_set(name: str, half: str, data_dir: DataDir = None) -> list[Example]:
     """`half` is dev or test."""
 

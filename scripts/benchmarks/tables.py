@@ -160,7 +160,7 @@ def against_the_starter() -> str:
     rows.append(["Pair F1 of themes, English reviews", english, percent([mean(read("themes")["themes"].values())])])
     rows.append(["The same with as many French ones", both_languages, "–"])
     shares = runs["multilingual/speed"]
-    rows.append(["Speed on one thread", f"{median(shares):.2f} ({min(shares):.2f} to {max(shares):.2f})", 1])
+    rows.append(["Speed on one thread", f"{median(shares):.2f} ({min(shares):.2f} to {max(shares):.2f})", "1"])
     return table(["", "multilingual", "starter"], rows)
 
 

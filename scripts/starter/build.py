@@ -25,6 +25,7 @@ from .training import run_stage
 from .translations import native, translated
 
 _SCORED_CHARACTERS = range(40, 700)
+_SAMPLED_REVIEWS = 700
 _METHOD = (
     "Of those, {written:,} are model-written and model-labelled, {labelled:,} are real reviews that are "
     "model-labelled, and {scored:,} are real reviews that a teacher network scored. The others have their corpus's "
@@ -76,6 +77,10 @@ class Build:
         texts = [text for text in texts if text not in self.held_out][:count]
         write_scores(load_teacher(self.work_dir / teacher.name), texts, names_to_score(alike), file)
 
+    def sample(self) -> list[str]:
+        texts = [text.text for domain in self.domains if domain.source == "labelled" for text in domain.texts]
+        return Random(0).sample(texts, min(len(texts), _SAMPLED_REVIEWS))
+
     def record(self, student: Sequence[Stage]) -> dict[str, Any]:
         """What is kept with the model, and what its card is written from."""
         sizes, recipe = Counter[str](), student[-1].recipe
@@ -112,7 +117,8 @@ def main() -> None:
         build.score(pool, count, stages.TEACHER_STAGE)
     for stage in bundle.stages:
         build.train(stage)
-    store(args.work_dir / stage.name, bundle, build.record(bundle.stages), args.output_dir or BUNDLED[args.model])
+    destination = args.output_dir or BUNDLED[args.model]
+    store(args.work_dir / stage.name, bundle, build.record(bundle.stages), build.sample(), destination)
     if args.output_dir is None:
         COMMON_ASPECTS.write_text("\n".join(common_aspects(build.domains)) + "\n", encoding="utf-8")
 

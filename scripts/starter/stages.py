@@ -88,7 +88,7 @@ STUDENT_STAGES = (
     _stage("student-5", "student-4", _MORE_ON_VERDICTS, _MORE_LABELS, max_steps=3700, warmup_steps=30),
 )
 _IN_ENGLISH = _LABELS | {"scored": 20, "labelled": 46, "contrasts": 10, "written": 16, "dmaste": 9}
-_TRANSLATED = {
+_TRANSLATED: dict[str, float] = {
     "translated": 34,
     "native": 17,
     "labelled": 27,
@@ -100,9 +100,14 @@ _TRANSLATED = {
 }
 _TRANSLATED |= {"roast": 4, "mams": 1.5, "liu": 1, "written": 2}
 _MULTILINGUAL_VERDICTS = MULTILINGUAL.updated(objective=_MORE_ON_VERDICTS.objective)
+_WITH_VECTORS = {"labelled": 55, "translated": 26, "native": 14, "roast": 2, "dmaste": 3}
+_MORE_ON_VECTORS = MULTILINGUAL.updated(
+    encoder_learning_rate=6e-5, objective=_MORE_ON_VERDICTS.objective | {"vector_loss_weight": 70.0}
+)
 MULTILINGUAL_STAGES = (
     _stage("multilingual-1", None, MULTILINGUAL, _IN_ENGLISH, max_steps=750, warmup_steps=50, **_STEADY),
     _stage("multilingual-2", "multilingual-1", _MULTILINGUAL_VERDICTS, _TRANSLATED, max_steps=1900, warmup_steps=20),
+    _stage("multilingual-3", "multilingual-2", _MORE_ON_VECTORS, _WITH_VECTORS, max_steps=480, learning_rate=6e-4),
 )
 
 
@@ -112,9 +117,14 @@ class Bundle(NamedTuple):
     stages: tuple[Stage, ...]
     mention_threshold: float  # on validation data, a higher one gives fewer false verdicts but misses plain mentions
     in_8_bits: bool = False
+    whitening: float = 0.0  # of its statements' vectors, from 0 for none to 0.5 for all the way
+    neutral_shift: float = 0.0  # of its logit: written sentences are lukewarm more often than real ones
 
 
-BUNDLES = {"starter": Bundle(STUDENT_STAGES, 0.35), "multilingual": Bundle(MULTILINGUAL_STAGES, 0.3, in_8_bits=True)}
+BUNDLES = {
+    "starter": Bundle(STUDENT_STAGES, 0.35, neutral_shift=-0.5),
+    "multilingual": Bundle(MULTILINGUAL_STAGES, 0.35, in_8_bits=True, whitening=0.15, neutral_shift=-0.7),
+}
 
 SCORED_REVIEWS = {"goods": 8000, "apps": 7000, "restaurants": 1500, "lounges": 500, "banking": 800}
 # The domains whose aspect names the teacher is asked of each kind of review.

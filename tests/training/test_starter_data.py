@@ -168,7 +168,8 @@ def test_a_stopped_build_goes_on_and_gives_a_starter_with_its_int8_graph(domains
     making.train(student[1])
     making.score("lounges", 6, teacher)
     making.train(student[2])
-    build.store(tmp_path / "work" / student[2].name, making.record(student), tmp_path / "starter")
+    bundle = stages.BUNDLES["starter"]
+    build.store(tmp_path / "work" / student[2].name, bundle, making.record(student), [], tmp_path / "starter")
     assert "6 are real reviews that a teacher network scored" in read_record(tmp_path / "starter")["method"]
 
     exact = Predictor.load(tmp_path / "starter")

@@ -48,7 +48,7 @@ def test_the_statement_loss_is_its_formula():
     tags = torch.tensor([[[0, 1, 0, 0, 1, 0], [1, 0, 0, 0, 0, UNKNOWN], [UNKNOWN] * 6]], dtype=torch.float)
     targets = Targets(*[None] * 7, tags, torch.tensor([[0, 0, 2]]), torch.tensor([[2.0, 0]]))
     expected = 0.2 * 2 * np.log(4) + 0.8 * 2 * np.log(2) + 0.1 * np.log(2) + 12 * (1 - 0.5**0.5)
-    assert _statement_loss(Stated(logits, vectors), targets).item() == pytest.approx(expected)
+    assert _statement_loss(Stated(logits, vectors), targets, 12).item() == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("kind", ["matched", "contextual"])

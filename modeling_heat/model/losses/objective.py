@@ -15,8 +15,8 @@ from .equations import UNKNOWN, binary_losses, evidence_loss, merge_passages, po
 _TAG_WEIGHT, _POLARITY_WEIGHT, _LINK_WEIGHT, _RELEVANCE_WEIGHT = 0.3, 0.2, 0.2, 0.1
 _LINK_OUTSIDE_TERMS = 0.05  # the weight of a wrong link to a token outside any term
 _ON_OPINION_WEIGHT = 0.2  # of the loss that pulls αs to the aspect's opinion phrases; the verdict's loss has weight 1
-# The weights of the statement tagger's losses. The first three are summed over a text's tokens; the last is a mean.
-_KIND_WEIGHT, _START_WEIGHT, _GENERAL_WEIGHT, _VECTOR_WEIGHT = 0.2, 0.8, 0.1, 12.0
+# The weights of the statement tagger's losses, each summed over a text's tokens.
+_KIND_WEIGHT, _START_WEIGHT, _GENERAL_WEIGHT = 0.2, 0.8, 0.1
 
 
 class Targets(NamedTuple):
@@ -43,6 +43,7 @@ class Objective(NamedTuple):
         sentiment_loss: `paper` (equation 19) or `cross_entropy`.
         lexical_loss_weight: Weight of predicting the verdict from the attended words' context-free vectors.
         evidence_loss_weight: Weight of the loss that pulls the sentiment attention to opinion words.
+        vector_loss_weight: Weight of the statement vectors' mean distance from their targets, within the aspect loss.
     """
 
     aspect_loss_weight: float = 0.5
@@ -50,6 +51,7 @@ class Objective(NamedTuple):
     sentiment_loss: str = "paper"
     lexical_loss_weight: float = 0.0
     evidence_loss_weight: float = 0.0
+    vector_loss_weight: float = 12.0
 
     @classmethod
     def of(cls, config: Any) -> "Objective":
@@ -60,7 +62,8 @@ class Objective(NamedTuple):
             if name == "sentiment_loss":
                 holds, expected = value in ("paper", "cross_entropy"), "one of paper, cross_entropy"
             else:
-                holds, expected = isinstance(value, int | float) and 0 <= value <= 1, "a number from 0 to 1"
+                most = 1000 if name == "vector_loss_weight" else 1
+                holds, expected = isinstance(value, int | float) and 0 <= value <= most, f"a number from 0 to {most}"
             if not holds:
                 raise HeatError(f"The training setting {name} is {value!r}; expected {expected}.")
 
@@ -91,7 +94,7 @@ class Objective(NamedTuple):
                 own = in_opinion * targets.relevance[judged].clamp_min(0)
                 sentiment = sentiment + _ON_OPINION_WEIGHT * _attention_loss(verdicts.attention, own)
         if texts.stated is not None:
-            aspect = aspect + _statement_loss(texts.stated, targets)
+            aspect = aspect + _statement_loss(texts.stated, targets, self.vector_loss_weight)
 
         weight = self.aspect_loss_weight if model.hierarchical else 0.0
         loss = weight * aspect + (1 - weight) * sentiment
@@ -157,7 +160,7 @@ def _opinion_loss(tagged: Tagged, tags: Tensor, targets: Targets) -> Tensor:
     return loss
 
 
-def _statement_loss(stated: Stated, targets: Targets) -> Tensor:
+def _statement_loss(stated: Stated, targets: Targets, vector_weight: float) -> Tensor:
     """The tags' cross-entropy per text, plus the mean cosine distance of the vectors from their targets."""
     loss = stated.tag_logits.new_zeros(())
     if targets.statements is not None:
@@ -168,7 +171,7 @@ def _statement_loss(stated: Stated, targets: Targets) -> Tensor:
         loss = loss / len(stated.tag_logits)
     if targets.statement_spans is not None and targets.statement_vectors is not None:
         distances = 1 - F.cosine_similarity(stated.pooled(targets.statement_spans), targets.statement_vectors)
-        loss = loss + _VECTOR_WEIGHT * distances.sum() / max(1, len(distances))
+        loss = loss + vector_weight * distances.sum() / max(1, len(distances))
     return loss
 
 
