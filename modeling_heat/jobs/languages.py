@@ -48,14 +48,10 @@ class Languages:
         """Which model reads the file and why, unless the user named one."""
         if named is not None:
             return []
-        if self.bundled:
-            return [f"Model: multilingual, as the reviews are in {describe_shares(self.shares)} (--model)."]
-        reason = (
-            f"the reviews are in {describe_shares(self.shares)}"
-            if self.shares
-            else "no other language than English was found"
-        )
-        return [f"Model: starter, as {reason} (--model)."]
+        if self.shares:
+            name = "multilingual" if self.bundled else "starter"
+            return [f"Model: {name}, as the reviews are in {describe_shares(self.shares)} (--model)."]
+        return ["Model: starter, as the reviews' language is unclear (--model)."]
 
     def _start(self, cells: list[object]) -> str:
         return " ".join(Repaired(text).text[:_CHARACTERS] for text in texts_in(cells, self._columns))

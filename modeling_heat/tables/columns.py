@@ -119,12 +119,14 @@ def retrieval_date_column(table: Table) -> int | None:
 
 
 def rating_column(table: Table) -> int | None:
-    """The first column that is named like a rating, and whose cells are short."""
-    for column, (name, cells) in enumerate(zip(table.columns, _first_cells(table), strict=True)):
+    """The first column that is named like a rating and has short cells. One such as "rating date" comes last."""
+
+    def is_rating(name: str, cells: list[str]) -> bool:
         is_named = has_word(name, _RATING_WORDS) or (has_word(name, _NUMBER_WORDS) and all(map(is_figure, cells)))
-        if cells and is_named and max(map(len, cells)) <= 40 and not _WHOLE_DATE.search(cells[0]):
-            return column
-    return None
+        return bool(cells) and is_named and max(map(len, cells)) <= 40 and not _WHOLE_DATE.search(cells[0])
+
+    found = [column for column, cells in enumerate(_first_cells(table)) if is_rating(table.columns[column], cells)]
+    return min(found, key=lambda column: has_word(table.columns[column], _DATE_WORDS), default=None)
 
 
 def _date_columns(table: Table) -> list[int]:

@@ -124,3 +124,8 @@ def test_a_range_is_no_rating_and_any_decimal_point_is_one():
 
 def test_lists_are_split_at_any_scripts_comma():
     assert split_list("部屋、スタッフ，朝食; الغرفة، الفطور,") == ["部屋", "スタッフ", "朝食", "الغرفة", "الفطور"]
+
+
+def test_a_ratings_date_is_not_the_rating_even_as_a_spreadsheets_day_number():
+    table = Table("in.csv", ["Fecha de valoración", "Valoración"], lambda: enumerate([["45670", "4"]], 1))
+    assert (date_column(table), rating_column(table)) == (0, 1)
