@@ -81,6 +81,7 @@ def test_one_problem_in_five_languages_is_one_theme():
     assert {REVIEWS[row]["language"] for row in theme["reviews"]} == {"es", "ja", "ar", "fr", "en"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", ["es", "ja", "ar"])
 def test_discovery_in_other_languages(predictor, language):
     found = discover(texts_in(language))
@@ -124,6 +125,7 @@ def test_a_mixed_file_is_compared_by_language_and_its_results_gain_no_column(tmp
     assert list(read_csv(tmp_path / "out.csv")[0]) == list(read_csv(plain)[0])
 
 
+@pytest.mark.slow
 def test_saved_themes_outlast_a_change_of_bundled_model(tmp_path):
     english = [row["review"] for row in read_csv(ROOT / "examples" / "reviews.csv")][:150]
     source, saved = reviews_file(tmp_path / "in.csv", english), tmp_path / "themes.json"
@@ -146,6 +148,7 @@ def test_the_pipeline_agrees_with_int8_and_runs_in_fp32(predictor):
     assert rounded == approximately(exact, 0.1)
 
 
+@pytest.mark.slow
 def test_a_folder_of_that_name_wins_but_not_over_a_pickle_or_the_choice(predictor, trained, tmp_path, monkeypatch):
     shutil.copytree(trained("static"), tmp_path / "multilingual")
     monkeypatch.chdir(tmp_path)
@@ -156,7 +159,9 @@ def test_a_folder_of_that_name_wins_but_not_over_a_pickle_or_the_choice(predicto
 
 @pytest.mark.slow
 def test_labels_in_another_language_adapt_it(tmp_path):
-    rows = [(f"{text} ({n})", "limpieza", ("negative", "positive")[n % 2]) for n, text in enumerate(texts_in("es") * 4)]
+    verdicts = [("limpieza", "negative"), ("wifi", "negative"), ("desayuno", "positive")]
+    verdicts += [("wifi", "negative"), ("personal", "positive"), ("limpieza", "negative")]
+    rows = [(f"{text} ({n})", *own) for n in range(4) for text, own in zip(texts_in("es"), verdicts, strict=True)]
     run = train(write_csv(tmp_path / "in.csv", [("text", "aspect", "label"), *rows]), tmp_path / "model", max_steps=2)
     assert read_record(run.folder)["adapted_from"] == "the heat-absa multilingual model"
     adapted = Predictor.load(run.folder)

@@ -12,7 +12,7 @@ from .theme_index import ThemeIndex
 QUOTES = 3  # of each theme
 _CANDIDATES = 60  # statements of a theme, among which its quotes are chosen
 _QUOTE_CHARACTERS = range(25, 141)  # a quote of this length is preferred
-_NEAR_COPY = 0.8  # the share of their words from which two quotes are too alike
+_NEAR_COPY = 0.8  # the share of their words above which two quotes are too alike
 _UNDER_ASPECT = 0.4  # a theme is an aspect's if this share of its reviews state it in words about the aspect
 
 
@@ -96,7 +96,7 @@ def _quotes(title: str, texts: list[str], rarity: dict[str, float]) -> list[str]
         return reading_length(text) in _QUOTE_CHARACTERS, shared / math.sqrt(1 + len(words[text]))
 
     def differ(one: set[str], other: set[str]) -> bool:
-        return 2 * len(one & other) < _NEAR_COPY * (len(one) + len(other))
+        return 2 * len(one & other) <= _NEAR_COPY * (len(one) + len(other))
 
     chosen = [title]
     for text in sorted(dict.fromkeys(texts), key=merit, reverse=True):

@@ -60,6 +60,7 @@ def test_the_pandas_example():
     ]
 
 
+@pytest.mark.slow
 def test_datasets_in_two_processes_when_the_first_batch_mentions_nothing():
     check = """
 from tests.support import approximately

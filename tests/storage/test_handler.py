@@ -59,6 +59,7 @@ def exported(trained, tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 def test_a_checkpoint_answers_without_the_package(trained, toy):
     arguments = "-B", "-c", PROGRAM, trained("static"), "modeling_heat", "onnxruntime", "accelerate", "datasets"
     check_answers(run_python(*arguments, input=json.dumps(BODIES)).stdout, toy)
