@@ -26,6 +26,7 @@ from scripts.starter.drawing import Drawer, Surveys
 from scripts.starter.held_out import HeldOut, case_texts, sentences
 from scripts.starter.own_data import FOLDER, read_line, written
 from scripts.starter.scored import read_scores
+from scripts.starter.translations import read_translation
 
 from ..support import EXAMPLE, approximately, needs_corpora, tiny_encoder_config
 
@@ -117,6 +118,14 @@ def test_a_line_gives_its_text_and_marks():
     assert marks(text) == [(("lid", "size"), "positive", ["lid", "Neat"]), (("overall",), "negative", ["won't"])]
 
 
+def test_a_translated_statement_keeps_its_originals_vector_in_any_order():
+    original = read_line("* <+ lid> {Neat} [lid], <- size> {too small}", "mixed", has_statements=True)
+    original = original._replace(remarks=tuple(one._replace(vector=n) for n, one in enumerate(original.remarks)))
+    text = read_translation("* <- size>{小さすぎる}が、<+ lid>[蓋]は{良い}", original)
+    assert marks(text) == [(("size",), "negative", ["小さすぎる"]), (("lid",), "positive", ["蓋", "良い"])]
+    assert [(one.vector, one.kind) for one in text.remarks] == [(1, "problem"), (0, "praise")]
+
+
 def letters(marked):
     """Without the garbled apostrophes and repeated letters that augmentation adds."""
     words = (key(re.sub("â€™|&#39;", "", words)) for words in marked if re.search(r"\w", words))
@@ -149,6 +158,7 @@ def test_a_stopped_build_goes_on_and_gives_a_starter_with_its_int8_graph(domains
         for stage in (stages.TEACHER_STAGE, *stages.STUDENT_STAGES)
     )
     reviews = {"lounges": [f"The sofa by gate {number} was torn and nobody cleared the cups." for number in range(9)]}
+    monkeypatch.setattr(stages, "STUDENT", student[0].recipe)  # its encoder gives the vectors to teach
     monkeypatch.setitem(stages.NAMES_FROM, "lounges", (domains[0].name,))
     own = [domain._replace(texts=domain.texts[:]) for domain in (domains[0], domains[-1])]
     making = build.Build(own, reviews, NOTHING, tmp_path / "work", tmp_path / "scores")
