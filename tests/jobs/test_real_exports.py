@@ -77,6 +77,11 @@ def test_platform_boilerplate(judge):
     assert labels == [{aspect: GOOD} for aspect in ("crew", "seat", "meal") * 2] and not complaints
 
 
+def test_a_sites_labels_hold_no_opinion(starter):
+    texts = [list(row.values())[-1] for row in read_csv(EXPORTS / "platform_boilerplate.csv")]
+    assert {opinion["label"] for opinions in starter.extract(texts) for opinion in opinions} == {GOOD}
+
+
 def test_other_labels_of_a_site(judge):
     texts = [
         "Unverified purchase. The battery is excellent.",
