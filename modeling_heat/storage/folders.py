@@ -20,7 +20,9 @@ def model_folder(model: ModelName, revision: str | None = None) -> Path:
     """The local folder of a model: a bundled one's, the one named, or a Hub model's in the cache."""
     if not isinstance(model, str | os.PathLike | None):
         raise InputTypeError(f"The model is a {type(model).__name__}. Give its folder, or a Hub id.")
-    bundled = STARTER if model is None else None if Path(model).is_dir() else BUNDLED.get(str(model))
+    bundled = BUNDLED.get("starter" if model is None else str(model))
+    if model is not None and Path(model).is_dir():  # the user's own folder of that name wins
+        bundled = None
     if bundled and revision is None:
         return bundled
     name = str(bundled or os.fspath(model or ""))

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from modeling_heat import Predictor
+from modeling_heat.data.examples import Example
 
 from .language_sets import SETS, aspects_of, load_set
 from .results import record
@@ -16,13 +17,13 @@ from .transfer_suite import DOMAINS, f1, load_domain, mention_scores, mentioned,
 _ROUNDS = 5
 
 
+def _figures(predictor: Predictor, examples: Sequence[Example], aspects: Sequence[str]) -> dict[str, float | None]:
+    found = mention_scores(predictor, examples, aspects) >= predictor.settings.mention_threshold
+    return {"f1": f1(found, mentioned(examples, aspects)), "polarity": polarity(predictor, examples)}
+
+
 def sets(predictor: Predictor, halves: Sequence[str]) -> dict[str, Any]:
-    scores = {}
-    for name in SETS:
-        examples, aspects = load_set(name, halves[-1]), [*aspects_of(name)]
-        found = mention_scores(predictor, examples, aspects) >= predictor.settings.mention_threshold
-        scores[name] = {"f1": f1(found, mentioned(examples, aspects)), "polarity": polarity(predictor, examples)}
-    return scores
+    return {name: _figures(predictor, load_set(name, halves[-1]), [*aspects_of(name)]) for name in SETS}
 
 
 def english(predictor: Predictor, halves: Sequence[str]) -> dict[str, Any]:
@@ -30,9 +31,7 @@ def english(predictor: Predictor, halves: Sequence[str]) -> dict[str, Any]:
     scores = {}
     for name in DOMAINS:
         domain = load_domain(name)
-        examples = domain.test if "test" in halves else domain.validation
-        found = mention_scores(predictor, examples, domain.aspects) >= predictor.settings.mention_threshold
-        scores[name] = {"f1": f1(found, mentioned(examples, domain.aspects)), "polarity": polarity(predictor, examples)}
+        scores[name] = _figures(predictor, domain.test if "test" in halves else domain.validation, domain.aspects)
     return scores
 
 
