@@ -1,6 +1,7 @@
 """The predictor as a transformers pipeline."""
 
 import os
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -14,6 +15,7 @@ from ..model.configuration_heat import TASK
 from ..model.tokenization_heat import HeatTokenizer
 from ..model.torch_backend import TorchBackend
 from ..storage.checkpoint import replacing_folder
+from ..storage.remote_code import check_no_users_code
 from ..storage.upload import push_saved
 
 
@@ -78,6 +80,7 @@ class AspectSentimentPipeline(Pipeline):
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], **kwargs: Any) -> None:
         """Write a complete folder, which loads with or without this package."""
+        check_no_users_code(Path(save_directory))
         with replacing_folder(save_directory) as folder:
             self.model.save_pretrained(folder, **kwargs)
             self.tokenizer.save_pretrained(folder)

@@ -10,7 +10,7 @@ from transformers.utils import cached_file
 
 from ..errors import HeatError
 from ..storage.checkpoint import RUN_FILE, finish_killed_save, load_whole, replacing_folder
-from ..storage.remote_code import CHECKPOINT_CODE, copy_code
+from ..storage.remote_code import CHECKPOINT_CODE, check_no_users_code, copy_code
 from ..storage.upload import push_saved
 from .tokenization_heat import HeatTokenizer
 
@@ -50,6 +50,7 @@ class HeatPreTrainedModel(PreTrainedModel):
             raise HeatError("This would upload no tokenizer. Use push_to_hub, or `heat-absa push`.")
         if not kwargs.get("is_main_process", True):
             return
+        check_no_users_code(Path(save_directory))
         with replacing_folder(save_directory) as folder:
             super().save_pretrained(folder, *args, **kwargs)
             copy_code(folder, CHECKPOINT_CODE)

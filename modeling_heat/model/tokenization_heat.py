@@ -9,7 +9,7 @@ from transformers import BatchEncoding, TokenizersBackend
 
 from ..errors import HeatError, InputTypeError
 from ..inference.names import Aspect, NameEncoder, aspect_key, encodable
-from ..storage.remote_code import TOKENIZER_CODE, copy_code
+from ..storage.remote_code import TOKENIZER_CODE, check_no_users_code, copy_code
 
 
 class HeatTokenizer(TokenizersBackend):
@@ -66,6 +66,7 @@ class HeatTokenizer(TokenizersBackend):
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], *args: Any, **kwargs: Any) -> Any:
         """Save the tokenizer with the code that loads it where this package is not installed."""
+        check_no_users_code(Path(save_directory))
         if kwargs.pop("push_to_hub", False):
             repo_id = kwargs.pop("repo_id", Path(save_directory).name)
             self.push_to_hub(repo_id, **kwargs)

@@ -8,6 +8,8 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from ..errors import HeatError
+
 _HERE = Path(__file__).parent
 _PREDICTOR = (
     "errors",
@@ -50,6 +52,7 @@ CHECKPOINT_CODE = (
     "model/torch_backend",
     "hub/pipeline_heat",
 )
+_SIGNS_OF_A_SAVE = ("model*.safetensors", "model.onnx", "tokenizer_config.json", ".saved")
 _RETIRED = ("endpoint", "losses")  # saved by earlier releases
 
 # transformers downloads only the files that the model's own file imports, and saving the model again needs them all.
@@ -73,6 +76,14 @@ def _file_name(module: str) -> str:
 def code_file_names() -> set[str]:
     """The names of the source files that a save may have written, but for `handler.py`, which may be the user's."""
     return set(map(_file_name, (*CHECKPOINT_CODE, *EXPORT_CODE, *_RETIRED))) - {"handler.py"}
+
+
+def check_no_users_code(folder: Path) -> None:
+    """Names such as `settings.py` are common. Where no model or tokenizer was saved before, they are the user's."""
+    if any(any(folder.glob(pattern)) for pattern in _SIGNS_OF_A_SAVE):
+        return
+    if taken := sorted(name for name in code_file_names() if (folder / name).exists()):
+        raise HeatError(f"Saving a model in {folder} would replace your {taken[0]}. Give it a folder of its own.")
 
 
 def _flat_source(module: str) -> str:

@@ -196,6 +196,14 @@ def test_the_same_model_keeps_its_edited_card(folder):
     assert all(contents(folder)[name] == before[name] for name in ("README.md", "training_run.json"))
 
 
+@pytest.mark.parametrize("part", ["pipeline", "model", "tokenizer"])
+def test_saving_never_replaces_a_users_module_of_the_same_name(part, starter, tmp_path):
+    (tmp_path / "errors.py").write_text("class Mine(Exception): ...")
+    with pytest.raises(HeatError, match="would replace your errors.py"):
+        getattr(starter, part, starter).save_pretrained(tmp_path)
+    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"errors.py": "class Mine(Exception): ..."}
+
+
 def test_saving_keeps_the_users_other_files(folder, trained):
     (folder / "notes").mkdir()
     (folder / "notes" / "mine.txt").write_text("keep")
