@@ -146,9 +146,13 @@ def load_corpus(
     data.aspects = sorted({one["aspect"] for example in examples for one in example["opinions"] if not one["span"]})
     data.labels = [label for label in POLARITIES if not (binary and label == "neutral")]
     if binary:
-        for example in examples:
-            example["opinions"] = [one for one in example["opinions"] if one["label"] != "neutral"]
+        drop_neutral(examples)
     return data
+
+
+def drop_neutral(examples: list[Example]) -> None:
+    for example in examples:
+        example["opinions"] = [one for one in example["opinions"] if one["label"] != "neutral"]
 
 
 def _read_corpus(name: str, data_dir: DataDir, full_aspects: bool) -> LabelledData:

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import HeatError
-from .corpora import load_corpus
+from .corpora import drop_neutral, load_corpus
 from .examples import Example, LabelledData
 from .labelled import TableOptions, labelled_data, read_hub_dataset, read_labelled
 
@@ -15,14 +15,23 @@ def _is_file(name: str) -> bool:
     return Path(name).is_file() or name.lower().endswith(_TABLE_SUFFIXES)
 
 
+def _read_file(name: str, options: TableOptions, binary: bool) -> list[Example]:
+    """A SemEval-format file is read as a corpus is, so `binary` holds for it too."""
+    examples = read_labelled(Path(name), options)
+    if binary and name.lower().endswith(".xml"):
+        drop_neutral(examples)
+    return examples
+
+
 def load_training_data(
     name: str, validation_file: str | None, test_file: str | None, options: TableOptions, **corpus_options: Any
 ) -> LabelledData:
     """The data called `name`, with any splits that are given as files in place of its own."""
     files = {"validation": validation_file, "test": test_file}
-    given = {split: read_labelled(Path(file), options) for split, file in files.items() if file}
+    binary = corpus_options.get("binary", False)
+    given = {split: _read_file(file, options, binary) for split, file in files.items() if file}
     if _is_file(name) and (given or not name.lower().endswith(".xml")):
-        return labelled_data("own data", {"train": read_labelled(Path(name), options), **given}, options)
+        return labelled_data("own data", {"train": _read_file(name, options, binary), **given}, options)
     if "/" in name and not _is_file(name):
         local = Path(name).exists()
         data = labelled_data("own data" if local else name, read_hub_dataset(name, options) | given, options)
@@ -36,7 +45,7 @@ def load_training_data(
 def load_test_examples(name: str, split: str | None, options: TableOptions, **corpus_options: Any) -> list[Example]:
     """All of a file, or one split of a dataset."""
     if split is None or _is_file(name):
-        return read_labelled(Path(name), options)
+        return _read_file(name, options, corpus_options.get("binary", False))
     if not (examples := getattr(load_training_data(name, None, None, options, **corpus_options), split)):
         raise HeatError(f"{name} has no labelled {split} split. Choose another with --split.")
     return examples

@@ -1,7 +1,9 @@
 import pytest
 
 from modeling_heat import HeatError, load_absa_dataset
+from modeling_heat.data.labelled import TableOptions
 from modeling_heat.data.semeval import read_examples
+from modeling_heat.data.sources import load_test_examples, load_training_data
 
 REVIEW = """<Review rid="{0}"><sentences>
 <sentence id="{0}:0"><text> Thin soup, fine bread, cold stew.</text><Opinions>
@@ -18,6 +20,13 @@ GOOD = "<Reviews>" + "".join(map(REVIEW.format, range(10))) + "</Reviews>"
 def write(tmp_path, content):
     (tmp_path / "own.xml").write_text(content)
     return tmp_path / "own.xml"
+
+
+def test_binary_leaves_out_neutral_opinions_in_any_split_given_as_xml(tmp_path):
+    name = str(write(tmp_path, GOOD))
+    data = load_training_data(name, None, name, TableOptions(), binary=True)
+    for examples in (data.test, load_test_examples(name, None, TableOptions(), binary=True)):
+        assert {opinion["label"] for example in examples for opinion in example["opinions"]} == {"negative"}
 
 
 def test_own_xml(tmp_path):
