@@ -8,6 +8,8 @@ _SMALL, _CAPITAL = "a-zß-öø-ÿğışа-яё", "A-ZÀ-ÖØ-ÞĞİŞА-ЯЁ"  #
 # an ellipsis before a lower-case letter. Between two words, the space after it may be missing ("food.Terrible").
 _ABBREVIATIONS: tuple[str, ...] = ("[Mm]rs", "Prof", "[Aa]pprox", "vs", "Sra", "Mme", "aprox", "bzw", "inkl")
 _ABBREVIATIONS += ("руб", "ул", "мин", "г", r"т\.[ек]")
+_BEFORE_AN_ORDINAL = ("[Ii]m", "[Zz]um", "[Zz]ur", "dem", "den", "der", "das", "vom", "[Bb]eim")  # "im 3. Stock"
+_ABBREVIATIONS += tuple(rf"{word}\s\d{{{digits}}}" for word in _BEFORE_AN_ORDINAL for digits in (1, 2))
 _FULL_STOP = "".join((r"(?<!\.)(?<![\s.][A-Za-z])(?<!\b[A-Z][a-z])", *map(r"(?<!\b{})".format, _ABBREVIATIONS), r"\."))
 _SENTENCE_END = re.compile(
     rf"""(?=[.!?…。｡．！？\n\r\u2028\u2029।؟])(?:

@@ -73,6 +73,7 @@ def test_a_tenth_in_another_language_calls_for_the_multilingual_model():
         ["Еда вкусная.", "Официант грубил, т.е. хамил."],
         ["La Sra. García es amable.", "¿Volveré?", "Él no."],
         ["Nett bzw. freundlich.", "Überteuert."],
+        ["Im 3. Stock war es laut, seit dem 12. Mai auch nachts.", " Note 3.", " Schade."],
         ["هل أعود؟", " لا أظن."],
     ],
 )
