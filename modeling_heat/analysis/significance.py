@@ -79,8 +79,11 @@ def _strength(contrast: Contrast) -> float:
 
 
 def clearly_more(first: int, second: int) -> bool:
-    """Whether one count is above another by more than chance, by the binomial test."""
-    return scipy.stats.binomtest(first, first + second).pvalue < 0.05
+    """Whether one count is above another by more than chance, by the two-sided binomial test.
+
+    Every run needs this, so it does without `scipy.stats`, which takes most of a second to import.
+    """
+    return 2 * scipy.special.bdtr(min(first, second), first + second, 0.5) < 0.05
 
 
 def wilson_interval(count: int, total: int) -> tuple[float, float]:

@@ -1,7 +1,9 @@
 """The `heat-absa` command. Each subcommand is a thin shell over a function."""
 
 import argparse
+import atexit
 import errno
+import gc
 import os
 import re
 import sys
@@ -64,6 +66,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         parser.error(f"unrecognized arguments: {' '.join(unknown)}. See heat-absa {args.command} --help")
     args.training_flags = unknown
 
+    atexit.register(gc.freeze)  # a last search for garbage would only delay the exit
     when_transformers_is_imported(_quieten_transformers)
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="backslashreplace")
