@@ -12,6 +12,8 @@ from ..language.words import ATTACHED, character_kind, without_elision, words_in
 
 COMMON_ASPECTS = Path(__file__).with_name("common_aspects.txt")  # for what reviews imply, as "it broke" does durability
 _OWN_TERMS = 120
+_OF_ANY_PRODUCT = 12  # the kinds of product that must have an aspect, for it to be tried on all
+_STEM = 5  # letters, so that "waterproof" counts for "waterproofing"
 _NAME = re.compile(r"[^\W\d_][\w&-]+(?: [\w&-]+){0,2}|[\u3400-\u9fff]")
 _BETWEEN_WORDS = re.compile(r"[\s_&/'’-]+")
 _PRODUCT = 0.4  # how often a word's statements must be general for it to name the product, beside the usual share
@@ -37,8 +39,24 @@ def _unmarked(name: str) -> str:
     return name if name.isascii() else "".join(sign for sign in name if character_kind(ord(sign)) != ATTACHED)
 
 
-def common_aspects() -> list[str]:
-    return COMMON_ASPECTS.read_text(encoding="utf-8").splitlines()
+def common_aspects() -> dict[str, int]:
+    """Each name, and how many kinds of product in the starter's data have it."""
+    rows = (line.split(",") for line in COMMON_ASPECTS.read_text(encoding="utf-8").splitlines())
+    return {name: int(products) for name, products in rows}
+
+
+def _plausible_aspects(statements: Sequence[Statement], least: int) -> list[str]:
+    """The common aspects that any product may have, and those others whose words the statements use."""
+
+    def stems(text: str) -> set[str]:
+        return {spelling_key(word)[:_STEM] for word in words_in(text)}
+
+    uses = Counter(stem for statement in statements for stem in stems(statement["text"]))
+    return [
+        name
+        for name, products in common_aspects().items()
+        if products >= _OF_ANY_PRODUCT or all(uses[stem] >= least for stem in stems(name))
+    ]
 
 
 def _product_words(statements: Sequence[Statement]) -> set[str]:
@@ -60,7 +78,8 @@ def candidate_names(readings: Sequence[FullReading], least: int, in_english: boo
             spellings[spelling_key(term)][term] += 1
     statements = [statement for reading in readings for statement in reading.statements]
     everything = " ".join(statement["text"] for statement in statements).casefold()
-    names = {spelling_key(name): name for name in reversed(common_aspects())}  # "price" replaces "prices"
+    common = _plausible_aspects(statements, least) if in_english else list(common_aspects())
+    names = {spelling_key(name): name for name in reversed(common)}  # "price" replaces "prices"
     for key in sorted(spellings, key=lambda key: -spellings[key].total())[:_OWN_TERMS]:
         name, uses = spellings[key].most_common(1)[0]
         if spellings[key].total() >= least and (not in_english or is_used_as_noun(name, uses, everything)):

@@ -94,7 +94,7 @@ class _Survey:
         for members in groups(self.vectors):
             score = self.scores[members].mean(0)
             self.fit[members] = (score >= least_fit) * score * (1 + _SPELLED * spelled[members].mean(0) ** 0.5)
-        self.fit[:, np.isin(self.names, common_aspects())] *= _COMMON
+        self.fit[:, np.isin(self.names, list(common_aspects()))] *= _COMMON
 
     def _likely(self, names: list[str]) -> list[str]:
         """Most of the common aspects fit no review of a given product. A few reviews show which, and save much time."""

@@ -10,9 +10,10 @@ _FREE_NAMES = 260
 
 
 def common_aspects(domains: Sequence[Domain]) -> list[str]:
-    """The names that `discover` may propose beside a file's own words.
+    """The names that `discover` may propose beside a file's own words, each as a line "name,count".
 
     Each is the first name of an aspect in several domains, and is not mostly used as a further name for another.
+    A domain of real reviews counts as several.
     """
     firsts, others = Counter[str](), Counter[str]()
     for domain in (domain for domain in domains if domain.source in ("written", "contrasts", "labelled")):
@@ -20,7 +21,7 @@ def common_aspects(domains: Sequence[Domain]) -> list[str]:
             firsts[first.lower()] += _COMMON_IN_DOMAINS if domain.source == "labelled" else 1
             others.update(name.lower() for name in further)
     least = {name: max(_COMMON_IN_DOMAINS, others[name] / 5) for name in firsts}
-    return sorted(name for name, count in firsts.items() if count >= least[name] and is_name(name))
+    return [f"{name},{count}" for name, count in sorted(firsts.items()) if count >= least[name] and is_name(name)]
 
 
 def names_to_score(domains: Sequence[Domain]) -> list[str]:

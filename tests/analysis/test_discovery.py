@@ -75,6 +75,15 @@ def test_the_product_and_its_brand_are_told_from_its_parts():
     assert {"guy lines", "durability"} <= names and not {"tent", "nordkap", "guy line", "pitches", "peg"} & names
 
 
+def test_another_trades_aspect_is_a_candidate_only_where_its_words_are_used(predictor):
+    texts = ["The soles wore through in a month.", "They cost far too much for what they are."]
+    shoes, shows = (
+        candidate_names(predictor.read_fully(own, []), 2, in_english=True)
+        for own in (texts, [*texts, "Tickets are overpriced.", "The ticket prices doubled.", "Prices keep rising."])
+    )
+    assert {"price", "durability"} <= set(shoes) and "ticket price" in set(shows) - set(shoes)
+
+
 def test_of_a_large_input_a_bounded_sample_is_read(predictor, monkeypatch):
     read = []
     monkeypatch.setattr(type(predictor), "read_fully", lambda self, reviews, aspects: read.append(reviews) or [])
