@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..language.words import CONJUNCTIONS
 from .arrays import Passages, range_sums
 from .backend import IS_GENERAL, KINDS, NO_STATEMENT, STARTS_STATEMENT
 from .results import Statement
@@ -37,6 +38,9 @@ def decode_statements(words: Words, passages: Passages, tags: np.ndarray, token_
     piece = np.cumsum(starts | opens_sentence)
     joins_two = np.append((starts & ~opens_sentence)[1:], False)[: len(first)]  # it may be an "and" or a "but"
     least = np.where(joins_two, _BEFORE_THE_NEXT, _AT_THE_EDGE)
+    for word in np.flatnonzero(joins_two).tolist():
+        if words.joined[words.start[first[word]] : words.end[end[word] - 1]].lower() in CONJUNCTIONS:
+            least[word] = np.inf
     edges = np.flatnonzero(words.is_word[first] & (inside[first] > least))
     opening = edges[np.diff(piece[edges], prepend=-1) != 0]
     closing = edges[np.diff(piece[edges], append=-1) != 0]

@@ -9,6 +9,9 @@ from itertools import groupby
 PUNCTUATION, BLANK, LETTER, ALONE, ATTACHED, APOSTROPHE = range(6)
 JOINER = 0x200D
 GLUED = re.compile(r"[A-Z](?<=[a-z]{2}[A-Z])(?=[a-z '])")  # the capital that starts a sentence with no space before it
+CONJUNCTIONS = frozenset(  # "and" and "but", in the measured languages that write them as words of their own
+    ("and", "but", "y", "pero", "et", "mais", "und", "aber", "e", "mas", "и", "но", "ve", "ama", "dan", "tapi", "और")
+)
 
 _UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "IDEOGRAPHIC", "THAI", "LAO", "KHMER", "MYANMAR")
 _IDEOGRAPH = re.compile("[\u3040-\u9fff]")

@@ -56,6 +56,13 @@ def test_a_doubtful_word_in_the_middle_leaves_no_fragments(predictor):
     assert statement["text"] == "the lid really leaks on the floor" and statement["score"] == pytest.approx(6 / 7)
 
 
+@pytest.mark.parametrize(("first", "joint"), [("it is slow", "and"), ("es lenta", "PERO"), ("дорого,", "но")])
+def test_a_statement_does_not_end_in_the_word_that_joins_it_to_the_next(predictor, first, joint):
+    parts = (f"{first} {joint}", "problem", True, False), ("the lid leaks", "problem", True, False)
+    found = decoded(predictor, f"{first} {joint} the lid leaks", *parts).statements
+    assert [statement["text"] for statement in found] == [first.rstrip(","), "the lid leaks"]
+
+
 def test_a_text_with_no_tagged_word_has_no_statement(predictor):
     found = decoded(predictor, "We came on a Tuesday.")
     assert found.statements == [] and found.vectors.shape == (0, 2)
