@@ -187,6 +187,7 @@ class HeatModel(HeatPreTrainedModel):
         statement_labels: Tensor | None = None,
         statement_spans: Tensor | None = None,
         statement_vectors: Tensor | None = None,
+        rival_vectors: Tensor | None = None,
     ) -> HeatOutput | tuple[Tensor, ...]:
         """Judge text i on aspect i, or any `pairs` of them.
 
@@ -207,6 +208,7 @@ class HeatModel(HeatPreTrainedModel):
                 request and in praise; that it starts a statement; and that its statement is general.
             statement_spans: (S, 3), the text, first token and end of each token range that has a target vector.
             statement_vectors: (S, V), those target vectors.
+            rival_vectors: (R, V), the targets of many other statements, each of length one, to tell these from.
         """
         if aspect_ids is None or (pairs is None and len(aspect_ids) != len(input_ids)):
             raise HeatError("HEAT needs an aspect for each text. Call the tokenizer as tokenizer(texts, aspects).")
@@ -233,7 +235,7 @@ class HeatModel(HeatPreTrainedModel):
             if labels is not None:
                 opinion_labels = (tag_labels, polarity_labels, link_labels, relevance_labels)
                 rows = label_targets(labels, len(self.config.labels))
-                statements = (statement_labels, statement_spans, statement_vectors)
+                statements = (statement_labels, statement_spans, statement_vectors, rival_vectors)
                 targets = Targets(rows, term_labels, mention_labels, *opinion_labels, *statements)
                 loss = Objective.of(self.config).loss(self, input_ids, texts, located, verdicts, pairs, judged, targets)
         output = HeatOutput(

@@ -46,10 +46,11 @@ class Lesson(NamedTuple):
 
 
 class LessonCollator:
-    """Turns lists of lessons into the arguments of `HeatModel.forward`."""
+    """Turns lists of lessons into the arguments of `HeatModel.forward`. Every batch gets the same `rivals`."""
 
-    def __init__(self, tokenizer: HeatTokenizer, config: HeatConfig) -> None:
+    def __init__(self, tokenizer: HeatTokenizer, config: HeatConfig, rivals: np.ndarray | None = None) -> None:
         self.names, self.settings = tokenizer.name_encoder(), ModelSettings.of(vars(config))
+        self.rivals = {} if rivals is None else {"rival_vectors": rivals}
 
     def __call__(self, groups: Sequence[Sequence[Lesson]]) -> dict[str, torch.Tensor]:
         lessons = [lesson for group in groups for lesson in group]
@@ -65,7 +66,7 @@ class LessonCollator:
         input_ids, mask = padded_ids(passages, rows, self.settings.pad_token_id)
         arrays = {"input_ids": input_ids, "attention_mask": mask.astype(np.int64)}
         arrays |= {"aspect_ids": np.array(self.names(list(pairs.aspects)))}
-        arrays |= pairs.arrays() | targets.opinions() | targets.statements()
+        arrays |= pairs.arrays() | targets.opinions() | targets.statements() | self.rivals
         return {name: torch.from_numpy(array) for name, array in arrays.items()}
 
 

@@ -3,12 +3,15 @@
 import numpy as np
 import pytest
 import torch
+from scipy.special import softmax
+from scipy.stats import entropy
+from torch.nn import functional as F
 
 from modeling_heat import HeatError, Predictor, load, train
 from modeling_heat.data.marked import MarkedText, Remark
 from modeling_heat.inference.names import Aspect
 from modeling_heat.model.losses.equations import UNKNOWN
-from modeling_heat.model.losses.objective import Targets, _statement_loss
+from modeling_heat.model.losses.objective import Targets, _statement_loss, rival_losses
 from modeling_heat.model.packing import packed_states
 from modeling_heat.model.states import Stated
 from modeling_heat.training.lessons import Lesson, LessonCollator, Question, Score
@@ -46,9 +49,16 @@ def test_a_teachers_scores_are_taught_as_they_are_under_any_heading(starter):
 def test_the_statement_loss_is_its_formula():
     logits, vectors = torch.zeros(1, 3, 6), torch.tensor([[[1.0, 0], [0, 1], [5, 5]]])
     tags = torch.tensor([[[0, 1, 0, 0, 1, 0], [1, 0, 0, 0, 0, UNKNOWN], [UNKNOWN] * 6]], dtype=torch.float)
-    targets = Targets(*[None] * 7, tags, torch.tensor([[0, 0, 2]]), torch.tensor([[2.0, 0]]))
+    targets = Targets(*[None] * 7, tags, torch.tensor([[0, 0, 2]]), torch.tensor([[2.0, 0]]), None)
     expected = 0.2 * 2 * np.log(4) + 0.8 * 2 * np.log(2) + 0.1 * np.log(2) + 12 * (1 - 0.5**0.5)
     assert _statement_loss(Stated(logits, vectors), targets, 12).item() == pytest.approx(expected)
+
+
+def test_telling_a_vector_from_its_rivals_is_a_divergence_of_softmaxes():
+    random = torch.Generator().manual_seed(0)
+    vectors, wanted, rivals = (F.normalize(torch.randn(rows, 5, generator=random)) for rows in (3, 3, 7))
+    found, expected = softmax(vectors @ rivals.T / 0.07, axis=1), softmax(wanted @ rivals.T / 0.05, axis=1)
+    assert rival_losses(vectors, wanted, rivals).numpy() == pytest.approx(entropy(expected, found, axis=1), rel=1e-3)
 
 
 @pytest.mark.parametrize("kind", ["matched", "contextual"])

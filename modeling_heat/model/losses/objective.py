@@ -17,6 +17,8 @@ _LINK_OUTSIDE_TERMS = 0.05  # the weight of a wrong link to a token outside any 
 _ON_OPINION_WEIGHT = 0.2  # of the loss that pulls αs to the aspect's opinion phrases; the verdict's loss has weight 1
 # The weights of the statement tagger's losses, each summed over a text's tokens.
 _KIND_WEIGHT, _START_WEIGHT, _GENERAL_WEIGHT = 0.2, 0.8, 0.1
+_RIVAL_WEIGHT = 0.25  # of telling a statement from its rivals; its distance from its target has weight 1
+_TEMPERATURE, _TARGET_TEMPERATURE = 0.07, 0.05
 
 
 class Targets(NamedTuple):
@@ -32,6 +34,7 @@ class Targets(NamedTuple):
     statements: Tensor | None
     statement_spans: Tensor | None
     statement_vectors: Tensor | None
+    rival_vectors: Tensor | None
 
 
 class Objective(NamedTuple):
@@ -43,7 +46,7 @@ class Objective(NamedTuple):
         sentiment_loss: `paper` (equation 19) or `cross_entropy`.
         lexical_loss_weight: Weight of predicting the verdict from the attended words' context-free vectors.
         evidence_loss_weight: Weight of the loss that pulls the sentiment attention to opinion words.
-        vector_loss_weight: Weight of the statement vectors' mean distance from their targets, within the aspect loss.
+        vector_loss_weight: Weight of the statement vectors' mean loss, within the aspect loss.
     """
 
     aspect_loss_weight: float = 0.5
@@ -161,7 +164,7 @@ def _opinion_loss(tagged: Tagged, tags: Tensor, targets: Targets) -> Tensor:
 
 
 def _statement_loss(stated: Stated, targets: Targets, vector_weight: float) -> Tensor:
-    """The tags' cross-entropy per text, plus the mean cosine distance of the vectors from their targets."""
+    """The tags' cross-entropy per text, plus the mean loss of the vectors."""
     loss = stated.tag_logits.new_zeros(())
     if targets.statements is not None:
         kinds = F.log_softmax(stated.tag_logits[..., :STARTS_STATEMENT], -1)
@@ -170,9 +173,22 @@ def _statement_loss(stated: Stated, targets: Targets, vector_weight: float) -> T
             loss = loss + weight * binary_losses(stated.tag_logits[..., tag], targets.statements[..., tag]).sum()
         loss = loss / len(stated.tag_logits)
     if targets.statement_spans is not None and targets.statement_vectors is not None:
-        distances = 1 - F.cosine_similarity(stated.pooled(targets.statement_spans), targets.statement_vectors)
-        loss = loss + vector_weight * distances.sum() / max(1, len(distances))
+        vectors, wanted = F.normalize(stated.pooled(targets.statement_spans)), F.normalize(targets.statement_vectors)
+        each = 1 - (vectors * wanted).sum(1)
+        if targets.rival_vectors is not None:
+            each = each + _RIVAL_WEIGHT * rival_losses(vectors, wanted, targets.rival_vectors)
+        loss = loss + vector_weight * each.sum() / max(1, len(each))
     return loss
+
+
+def rival_losses(vectors: Tensor, wanted: Tensor, rivals: Tensor) -> Tensor:
+    """For each vector, the KL divergence of its softmax over the `rivals` from its target's. All have length one.
+
+    Distance alone rewards getting a statement's subject right. This also parts two complaints about one subject.
+    """
+    found = F.log_softmax(vectors @ rivals.T / _TEMPERATURE, 1)
+    expected = F.log_softmax(wanted @ rivals.T / _TARGET_TEMPERATURE, 1)
+    return F.kl_div(found, expected, reduction="none", log_target=True).sum(1)
 
 
 def _attention_loss(attention: Tensor, wanted: Tensor) -> Tensor:
