@@ -16,7 +16,7 @@ from .corpus import CREDITED, gather, is_validation
 from .domains import Domain
 from .drawing import Drawer, Source, Surveys
 from .held_out import HeldOut
-from .meanings import Meanings, add_vectors
+from .meanings import Meanings, add_vectors, rival_vectors
 from .real_text import pools
 from .scoring import load_teacher, write_scores
 from .stages import Stage
@@ -62,20 +62,22 @@ class Build:
         if stage.learns_vectors:
             meanings = Meanings(str(stages.STUDENT.encoder), self.work_dir / "meanings.safetensors")
             axes = add_vectors(self.domains, meanings, stage.recipe.model["statement_size"])
-        run_stage(stage, self.sources(stage), axes, self.work_dir)
+        rivals = rival_vectors(self.domains) if "complaints" in stage.shares else None
+        run_stage(stage, self.sources(stage), axes, rivals, self.work_dir)
 
-    def score(self, pool: str, count: int, teacher: Stage) -> None:
+    def score(self, pool: str, count: int, teacher: Sequence[Stage]) -> None:
         """Have the teacher read `count` of the pool's reviews that have no labels."""
         if (file := self.scores / f"{pool}.parquet").is_file():
             return
-        self.train(teacher)
+        for stage in teacher:
+            self.train(stage)
         labelled = {text.text for domain in self.domains if domain.source == "labelled" for text in domain.texts}
         texts = [text for text in dict.fromkeys(self.reviews[pool]) if len(text) in _SCORED_CHARACTERS]
         Random(0).shuffle(texts)
         texts = [text for text in texts[: 2 * count] if not (text in labelled or is_validation(text))]
         alike = [domain for domain in self.domains if domain.name in stages.NAMES_FROM[pool]]
         texts = [text for text in texts if text not in self.held_out][:count]
-        write_scores(load_teacher(self.work_dir / teacher.name), texts, names_to_score(alike), file)
+        write_scores(load_teacher(self.work_dir / teacher[-1].name), texts, names_to_score(alike), file)
 
     def sample(self) -> list[str]:
         texts = [text.text for domain in self.domains if domain.source == "labelled" for text in domain.texts]
@@ -87,7 +89,7 @@ class Build:
         for source in self.sources(student[-1]):
             sizes[source.source] += source.size
         written = sum(sizes[source] for source in ("written", "contrasts", "translated", "native"))
-        counts = {"written": written, "labelled": sizes["labelled"] + sizes["named"]}
+        counts = {"written": written, "labelled": sizes["labelled"] + sizes["complaints"] + sizes["named"]}
         settings = {name: recipe.training[name] for name in ("learning_rate", "warmup_steps", "weight_decay", "seed")}
         steps = sum(stage.recipe.training["max_steps"] for stage in student)
         return {
@@ -114,11 +116,12 @@ def main() -> None:
     held_out, reviews, bundle = HeldOut.collect(args.data_dir), pools(args.data_dir), stages.BUNDLES[args.model]
     build = Build(gather(args.data_dir, reviews, held_out), reviews, held_out, args.work_dir)
     for pool, count in stages.SCORED_REVIEWS.items():
-        build.score(pool, count, stages.TEACHER_STAGE)
+        build.score(pool, count, stages.TEACHER_STAGES)
     for stage in bundle.stages:
         build.train(stage)
     destination = args.output_dir or BUNDLED[args.model]
-    store(args.work_dir / stage.name, bundle, build.record(bundle.stages), build.sample(), destination)
+    trained = [args.work_dir / stage.name for stage in bundle.last_stages]
+    store(trained, bundle, build.record(bundle.stages), build.sample(), destination)
     if args.output_dir is None:
         COMMON_ASPECTS.write_text("\n".join(common_aspects(build.domains)) + "\n", encoding="utf-8")
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from modeling_heat.data.corpora import DataDir, fetcher
 
-from . import own_data, public_data
+from . import labels, own_data, public_data
 from .domains import Domain
 from .held_out import HeldOut
 from .real_text import text_hash
@@ -18,13 +18,14 @@ def is_validation(text: str) -> bool:
 
 
 def gather(data_dir: DataDir, reviews: Mapping[str, list[str]], held_out: HeldOut) -> list[Domain]:
-    labelled = list(own_data.labelled(reviews))
+    labelled = list(labels.labelled(reviews))
     validation = {text.text for domain in labelled for text in domain.texts if is_validation(text.text)}
     domains = [
         *own_data.written(),
         *own_data.written("contrasts"),
-        *own_data.named(fetcher("dmaste", data_dir)),
+        *labels.named(fetcher("dmaste", data_dir)),
         *labelled,
+        *labels.complaints(reviews),
         *public_data.public(data_dir),
     ]
     for domain in domains:

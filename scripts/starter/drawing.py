@@ -6,7 +6,7 @@ from random import Random
 from typing import Protocol
 
 from modeling_heat.data.marked import MarkedText
-from modeling_heat.inference.names import Aspect
+from modeling_heat.inference.names import SPAN, Aspect
 from modeling_heat.language.words import reading_length
 from modeling_heat.training.lessons import Lesson, Question
 
@@ -75,6 +75,8 @@ class Drawer:
     ) -> list[Question]:
         if self.source == "pros-cons":  # a verdict, with no word of its aspect
             return [Question(names[OVERALL], text.remarks, False, (0, len(text.text)))]
+        if self.source == "complaints":  # likewise
+            return [Question(Aspect(SPAN), [remark], False, remark.place) for remark in text.remarks]
         asked = [*questions.about_aspects(text, names, random), *questions.about_terms(text, random)]
         if self.source == "labelled":
             asked += questions.about_free_names(text, group, random)
@@ -98,7 +100,7 @@ class Drawer:
         """A joined or garbled text can happen to spell one that is held out, so each is checked."""
         while True:
             text = augmentation.roughened(self.labelled_text(random), random)
-            if text.has_statements and not text.heading:
+            if text.has_statements and text.complete and not text.heading:
                 text = self._as_exported(text, random)
             if text.text.strip() and text.text not in self.held_out:
                 return text

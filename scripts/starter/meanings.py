@@ -7,6 +7,7 @@ It is read once more without its subject ("fails"), which parts two complaints a
 
 from collections.abc import Sequence
 from pathlib import Path
+from random import Random
 
 import numpy as np
 import torch
@@ -14,16 +15,18 @@ from safetensors.numpy import load_file, save_file
 from torch.nn import functional as F
 from transformers import AutoModel, AutoTokenizer
 
+from modeling_heat.analysis.theme_index import unit
 from modeling_heat.data.marked import Remark
 from modeling_heat.training.run import has_fast_bf16
 
 from .domains import Domain
 from .real_text import text_hash
 
-_SOURCES = ("written", "contrasts", "labelled")
+_WRITTEN = ("written", "contrasts")
+_SOURCES = (*_WRITTEN, "labelled", "complaints")
 # Beside the statement's own words, which count 1.
 _NAMED_GIST_WEIGHT, _GIST_WEIGHT, _ASPECT_WEIGHT = 1.7, 0.7, 0.35
-_BATCH = 128
+_BATCH, _RIVALS = 128, 12_000
 
 
 class Meanings:
@@ -63,6 +66,8 @@ def _wordings(text: str, remark: Remark, domain: Domain) -> list[tuple[str, floa
     own = [(text[slice(*remark.place)], 1.0)]
     if remark.gist:
         return [*own, (f"{remark.name}: {remark.gist}", _NAMED_GIST_WEIGHT), (remark.gist, _GIST_WEIGHT)]
+    if domain.source not in _WRITTEN:
+        return []  # a general statement, or a triple
     return own + [(domain.aspects[key][0], _ASPECT_WEIGHT) for key in remark.aspects[:1] if key in domain.aspects]
 
 
@@ -79,7 +84,14 @@ def add_vectors(domains: Sequence[Domain], meanings: Meanings, size: int) -> np.
         for position, text in enumerate(domain.texts):
             remarks = []
             for remark in text.remarks:
-                total = sum(weight * meanings[words] for words, weight in _wordings(text.text, remark, domain))
-                remarks.append(remark._replace(vector=axes @ total))
+                parts = [weight * meanings[words] for words, weight in _wordings(text.text, remark, domain)]
+                remarks.append(remark._replace(vector=axes @ sum(parts) if parts else None))
             domain.texts[position] = text._replace(remarks=tuple(remarks))
     return axes
+
+
+def rival_vectors(domains: Sequence[Domain]) -> np.ndarray:
+    """A sample of the vectors that `add_vectors` gave to statements with a gist."""
+    remarks = (remark for domain in domains for text in domain.texts for remark in text.remarks)
+    vectors = [remark.vector for remark in remarks if remark.gist]
+    return unit(np.array(Random(0).sample(vectors, min(_RIVALS, len(vectors))), np.float32))

@@ -13,7 +13,6 @@ from modeling_heat.inference.names import Aspect
 from modeling_heat.training.lessons import Lesson, Question, Score
 
 from .drawing import GROUP_CHARACTERS
-from .own_data import related_aspects
 from .real_text import text_hash
 from .scoring import LEVELS
 
@@ -31,8 +30,6 @@ class Scored:
         table = pq.read_table(file)
         self.names, self.rows = json.loads(table.schema.metadata[b"names"]), table.to_pylist()
         self.texts, self.size = {text_hash(text): text for text in texts}, len(self.rows)
-        # The teacher was not taught that these cover other aspects.
-        self.too_narrow = {number for number, name in enumerate(self.names) if name in related_aspects(">")}
 
     def lessons(self, random: Random) -> list[Lesson]:
         rows: list[dict[str, Any]] = []
@@ -42,7 +39,7 @@ class Scored:
             if row["name"]:
                 names.update(random.choices(row["name"], [level**2 for level in row["mention"]], k=_LIKELY_NAMES))
                 names.update(random.choices(row["name"], k=_DOUBTFUL_NAMES))
-        return [self._lesson(row, sorted(names - self.too_narrow)) for row in rows]
+        return [self._lesson(row, sorted(names)) for row in rows]
 
     def _lesson(self, row: dict[str, Any], names: list[int]) -> Lesson:
         scores: dict[int, list[Score]] = {name: [] for name in names}

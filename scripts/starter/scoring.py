@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 import torch
 
 from modeling_heat import load
-from modeling_heat.inference.backend import KINDS, Outputs
+from modeling_heat.inference.backend import Outputs
 from modeling_heat.inference.batching import Batch
 from modeling_heat.inference.names import Aspect
 from modeling_heat.inference.predictor import BasePredictor, Call
@@ -50,12 +50,12 @@ def load_teacher(folder: Path) -> BasePredictor:
 
 
 def _rows(teacher: BasePredictor, texts: Sequence[str], names: list[str]) -> Iterator[dict[str, Any]]:
-    call = _RecordingCall(teacher, _LOWEST_MENTION, None, with_statements=True)
+    call = _RecordingCall(teacher, _LOWEST_MENTION, None)
     asked = Asked([Aspect(name) for name in names], {}, only_mentioned=True)
     with torch.autocast("cpu" if teacher.backend.on_cpu else "cuda", torch.bfloat16, enabled=has_fast_bf16()):
-        readings = list(call.read([(text, asked) for text in texts]))
+        list(call.read([(text, asked) for text in texts]))
     mentions, verdicts, labels = call.mentions, call.verdicts, teacher.settings.labels
-    for owner, (text, reading) in enumerate(zip(texts, readings, strict=True)):
+    for owner, text in enumerate(texts):
         own = call.owner == owner
         sentence, name = np.nonzero(mentions[own] >= _LOWEST_MENTION)
         yield {
@@ -66,16 +66,6 @@ def _rows(teacher: BasePredictor, texts: Sequence[str], names: list[str]) -> Ite
             "mention": _levels(mentions[own][sentence, name]),
             "negative": _levels(verdicts[own][sentence, name, labels.index("negative")]),
             "neutral": _levels(verdicts[own][sentence, name, labels.index("neutral")]),
-            "statements": [
-                [one["start"], one["end"], KINDS.index(one["kind"]), int(one["general"])] for one in reading.statements
-            ],
-            "opinions": [
-                [
-                    labels.index(one["label"]),
-                    *(at for span in (one["opinion"], one["term"]) if span for at in (span["start"], span["end"])),
-                ]
-                for one in reading.opinions
-            ],
         }
 
 

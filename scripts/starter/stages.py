@@ -1,10 +1,13 @@
 """The stages that build the bundled models: what each starts from, what it learns from, and its settings."""
 
+import csv
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from modeling_heat.training.recipe import Recipe
 
+_SHARES = Path(__file__).with_name("shares.csv")  # for each stage, each source's share of the groups that are drawn
 _HEAD = {
     "hidden_size": 32,
     "aspect_attention": "matched",
@@ -41,25 +44,21 @@ TEACHER = Recipe(
     frozen_layers=6,
     model=_HEAD,
     objective=_OBJECTIVE,
-    training=_TRAINING,
+    training=_TRAINING | {"per_device_train_batch_size": 2},
 )
 STUDENT = TEACHER.updated(
-    name="starter", encoder="sentence-transformers/all-MiniLM-L6-v2", encoder_learning_rate=1.2e-4, frozen_layers=0
+    name="starter",
+    encoder="sentence-transformers/all-MiniLM-L6-v2",
+    encoder_learning_rate=1.2e-4,
+    frozen_layers=0,
+    training=_TRAINING,
 )
-MULTILINGUAL = TEACHER.updated(
+MULTILINGUAL = STUDENT.updated(
     name="multilingual",
     encoder="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     encoder_learning_rate=1e-4,
     frozen_layers=4,  # they keep the languages aligned, also those that it is not trained on
 )
-
-# Each source's share of the groups that are drawn.
-_SMALL_CORPORA = {"roast": 1.5, "cebab": 3, "pros-cons": 3, "mams": 2, "mams-terms": 2, "liu": 1, "tsa-md": 1}
-_TEACHER_SHARES = {"labelled": 50, "contrasts": 15, "written": 17, "named": 8, "dmaste": 4, "cebab": 2, "mams": 2}
-_LABELS = {"labelled": 44, "contrasts": 15, "written": 13, "named": 5, "dmaste": 14, **_SMALL_CORPORA}
-_WITH_SCORES = _LABELS | {"scored": 48, "labelled": 38, "contrasts": 27, "dmaste": 19, "pros-cons": 5, "named": 2}
-_MORE_TRIPLES = _WITH_SCORES | {"scored": 26, "labelled": 42, "contrasts": 22, "dmaste": 32, "named": 4, "cebab": 4}
-_MORE_LABELS = _MORE_TRIPLES | {"scored": 14, "labelled": 56, "dmaste": 26, "named": 5, "pros-cons": 3}
 
 
 class Stage(NamedTuple):
@@ -73,41 +72,46 @@ class Stage(NamedTuple):
         return self.recipe.name != TEACHER.name
 
 
-def _stage(name: str, start: str | None, recipe: Recipe, shares: Mapping[str, float], **training: Any) -> Stage:
+def _stage(name: str, start: str | None, recipe: Recipe, **training: Any) -> Stage:
+    with _SHARES.open(encoding="utf-8", newline="") as lines:
+        row = next(row for row in csv.DictReader(lines) if row["stage"] == name)
+    shares = {source: float(share) for source, share in row.items() if share and source != "stage"}
     return Stage(name, start, recipe.updated(training=training), shares)
 
 
-_MORE_ON_VERDICTS = STUDENT.updated(objective=_OBJECTIVE | {"aspect_loss_weight": 0.15})
 _STEADY = {"lr_scheduler_type": "constant_with_warmup"}
-TEACHER_STAGE = _stage("teacher", None, TEACHER, _TEACHER_SHARES, max_steps=1100, per_device_train_batch_size=2)
-STUDENT_STAGES = (
-    _stage("student-1", None, STUDENT, _LABELS, max_steps=750, warmup_steps=50, **_STEADY),
-    _stage("student-2", "student-1", STUDENT, _LABELS, max_steps=1300),
-    _stage("student-3", "student-2", _MORE_ON_VERDICTS, _WITH_SCORES, max_steps=2500),
-    _stage("student-4", "student-3", _MORE_ON_VERDICTS, _MORE_TRIPLES, max_steps=1250, warmup_steps=50, **_STEADY),
-    _stage("student-5", "student-4", _MORE_ON_VERDICTS, _MORE_LABELS, max_steps=3700, warmup_steps=30),
+_MORE_ON_VERDICTS = _OBJECTIVE | {"aspect_loss_weight": 0.15}
+
+_TEACHER_LATER = TEACHER.updated(encoder_learning_rate=7e-5, objective=_OBJECTIVE | {"aspect_loss_weight": 0.3})
+TEACHER_STAGES = (
+    _stage("teacher-1", None, TEACHER, max_steps=1100),
+    _stage("teacher-2", "teacher-1", _TEACHER_LATER, max_steps=1500, warmup_steps=30, learning_rate=7e-4),
 )
-_IN_ENGLISH = _LABELS | {"scored": 20, "labelled": 46, "contrasts": 10, "written": 16, "dmaste": 9}
-_TRANSLATED: dict[str, float] = {
-    "translated": 34,
-    "native": 17,
-    "labelled": 27,
-    "scored": 4,
-    "dmaste": 5,
-    "named": 2,
-    "cebab": 2,
-    "pros-cons": 2,
-}
-_TRANSLATED |= {"roast": 4, "mams": 1.5, "liu": 1, "written": 2}
-_MULTILINGUAL_VERDICTS = MULTILINGUAL.updated(objective=_MORE_ON_VERDICTS.objective)
-_WITH_VECTORS = {"labelled": 55, "translated": 26, "native": 14, "roast": 2, "dmaste": 3}
-_MORE_ON_VECTORS = MULTILINGUAL.updated(
-    encoder_learning_rate=6e-5, objective=_MORE_ON_VERDICTS.objective | {"vector_loss_weight": 70.0}
+
+_STUDENT_LATER = STUDENT.updated(objective=_MORE_ON_VERDICTS)
+_WITH_COMPLAINTS = STUDENT.updated(frozen_layers=1, objective=_OBJECTIVE | {"vector_loss_weight": 16.0})
+_MORE_ON_VECTORS = _WITH_COMPLAINTS.updated(objective=_OBJECTIVE | {"vector_loss_weight": 40.0})
+_STUDENT_LAST = _WITH_COMPLAINTS.updated(objective=_OBJECTIVE | {"vector_loss_weight": 22.0})
+STUDENT_STAGES = (
+    _stage("student-1", None, STUDENT, max_steps=750, warmup_steps=50, **_STEADY),
+    _stage("student-2", "student-1", STUDENT, max_steps=1300),
+    _stage("student-3", "student-2", _STUDENT_LATER, max_steps=2500),
+    _stage("student-4", "student-3", _STUDENT_LATER, max_steps=1250, warmup_steps=50, **_STEADY),
+    _stage("student-5", "student-4", _STUDENT_LATER, max_steps=3700, warmup_steps=30),
+    _stage("student-6", "student-5", _WITH_COMPLAINTS, max_steps=1200, warmup_steps=30, **_STEADY),
+    _stage("student-7", "student-6", _MORE_ON_VECTORS, max_steps=1650, warmup_steps=30, **_STEADY),
+    _stage("student-8a", "student-7", _STUDENT_LAST, max_steps=2450, warmup_steps=20),
+    _stage("student-8b", "student-7", _STUDENT_LAST, max_steps=2450, warmup_steps=20),
+)
+
+_MULTILINGUAL_LATER = MULTILINGUAL.updated(objective=_MORE_ON_VERDICTS)
+_MULTILINGUAL_LAST = MULTILINGUAL.updated(
+    encoder_learning_rate=6e-5, objective=_MORE_ON_VERDICTS | {"vector_loss_weight": 70.0}
 )
 MULTILINGUAL_STAGES = (
-    _stage("multilingual-1", None, MULTILINGUAL, _IN_ENGLISH, max_steps=750, warmup_steps=50, **_STEADY),
-    _stage("multilingual-2", "multilingual-1", _MULTILINGUAL_VERDICTS, _TRANSLATED, max_steps=1900, warmup_steps=20),
-    _stage("multilingual-3", "multilingual-2", _MORE_ON_VECTORS, _WITH_VECTORS, max_steps=480, learning_rate=6e-4),
+    _stage("multilingual-1", None, MULTILINGUAL, max_steps=750, warmup_steps=50, **_STEADY),
+    _stage("multilingual-2", "multilingual-1", _MULTILINGUAL_LATER, max_steps=1900, warmup_steps=20),
+    _stage("multilingual-3", "multilingual-2", _MULTILINGUAL_LAST, max_steps=480, learning_rate=6e-4),
 )
 
 
@@ -119,6 +123,12 @@ class Bundle(NamedTuple):
     in_8_bits: bool = False
     whitening: float = 0.0  # of its statements' vectors, from 0 for none to 0.5 for all the way
     neutral_shift: float = 0.0  # of its logit: written sentences are lukewarm more often than real ones
+    request_shift: float = 0.0  # of its logit: people count more complaints as requests than our labels do
+
+    @property
+    def last_stages(self) -> list[Stage]:
+        """The model is the mean of their weights. They share a start, and draw different batches."""
+        return [stage for stage in self.stages if stage.start == self.stages[-1].start]
 
 
 BUNDLES = {
@@ -126,7 +136,7 @@ BUNDLES = {
     "multilingual": Bundle(MULTILINGUAL_STAGES, 0.35, in_8_bits=True, whitening=0.15, neutral_shift=-0.7),
 }
 
-SCORED_REVIEWS = {"goods": 8000, "apps": 7000, "restaurants": 1500, "lounges": 500, "banking": 800}
+SCORED_REVIEWS = {"goods": 8000, "apps": 7000, "restaurants": 1500, "lounges": 250, "banking": 800}
 # The domains whose aspect names the teacher is asked of each kind of review.
 NAMES_FROM = {
     "goods": ("goods", "electronics", "fashion", "home"),

@@ -10,6 +10,7 @@ from safetensors.torch import save_file
 
 from modeling_heat import AspectSentimentPipeline, HeatModel, HeatTokenizer
 from modeling_heat.hub.loading import BUNDLED_GRAPH
+from modeling_heat.inference.backend import KINDS, NO_STATEMENT
 from modeling_heat.storage.checkpoint import RUN_FILE, replacing_folder
 
 from .companion import companion_graph
@@ -35,11 +36,21 @@ def _whiten(model: Any, tokenizer: HeatTokenizer, texts: Sequence[str], power: f
     weight.data = (directions * (variances + _LEAST_VARIANCE) ** -power) @ directions.T @ weight.data
 
 
-def store(trained: Path, bundle: Bundle, record: dict[str, Any], sample: Sequence[str], destination: Path) -> None:
+def _averaged(folders: Sequence[Path]) -> Any:
+    model, *others = map(HeatModel.from_pretrained, folders)
+    states = [one.state_dict() for one in (model, *others)]
+    model.load_state_dict({name: torch.stack([state[name] for state in states]).mean(0) for name in states[0]})
+    return model
+
+
+def store(
+    trained: Sequence[Path], bundle: Bundle, record: dict[str, Any], sample: Sequence[str], destination: Path
+) -> None:
     """`sample` holds some training texts. The config still says to run in fp32."""
-    model, tokenizer = HeatModel.from_pretrained(trained), HeatTokenizer.from_pretrained(trained)
+    model, tokenizer = _averaged(trained), HeatTokenizer.from_pretrained(trained[0])
     model.config.mention_threshold = bundle.mention_threshold
     model.classifier.bias.data[model.config.labels.index("neutral")] += bundle.neutral_shift
+    model.statements.tags.bias.data[NO_STATEMENT + 1 + KINDS.index("request")] += bundle.request_shift
     if bundle.whitening:
         _whiten(model, tokenizer, sample, bundle.whitening)
     with replacing_folder(destination) as folder:

@@ -22,7 +22,9 @@ from .stages import Stage
 _SAMPLE_GROUPS = 400
 
 
-def run_stage(stage: Stage, sources: Sequence[Source], axes: np.ndarray | None, work_dir: Path) -> None:
+def run_stage(
+    stage: Stage, sources: Sequence[Source], axes: np.ndarray | None, rivals: np.ndarray | None, work_dir: Path
+) -> None:
     """Train into `work_dir / stage.name`. A stage that was interrupted goes on from its last checkpoint."""
     recipe, checkpoints = stage.recipe, work_dir / f"{stage.name}-checkpoints"
     args = training_arguments(recipe, checkpoints)
@@ -42,7 +44,7 @@ def run_stage(stage: Stage, sources: Sequence[Source], axes: np.ndarray | None, 
         if isinstance(module, torch.nn.Dropout):
             module.p = 0  # the run is too short to need it, and it is slow on a CPU
 
-    collator = LessonCollator(tokenizer, model.config)
+    collator = LessonCollator(tokenizer, model.config, rivals)
     trainer = HeatTrainer(model, tokenizer, args, mixture, collator, [], recipe.encoder_learning_rate)
     trainer.train(resume_from_checkpoint=get_last_checkpoint(checkpoints) if checkpoints.is_dir() else None)
     trainer.save_model(str(work_dir / stage.name))

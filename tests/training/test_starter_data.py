@@ -155,7 +155,7 @@ def test_a_stopped_build_goes_on_and_gives_a_starter_with_its_int8_graph(domains
     short = {"max_steps": 2, "per_device_train_batch_size": 1, "save_steps": 1, "bf16": False}
     teacher, *student = (
         stage._replace(recipe=stage.recipe.updated(**tiny, training=short))
-        for stage in (stages.TEACHER_STAGE, *stages.STUDENT_STAGES)
+        for stage in (stages.TEACHER_STAGES[0], *stages.STUDENT_STAGES)
     )
     reviews = {"lounges": [f"The sofa by gate {number} was torn and nobody cleared the cups." for number in range(9)]}
     monkeypatch.setattr(stages, "STUDENT", student[0].recipe)  # its encoder gives the vectors to teach
@@ -176,10 +176,11 @@ def test_a_stopped_build_goes_on_and_gives_a_starter_with_its_int8_graph(domains
     making.train(student[0])
     assert seen[2:] == [seen[1]]
     making.train(student[1])
-    making.score("lounges", 6, teacher)
+    making.score("lounges", 6, [teacher])
     making.train(student[2])
     bundle = stages.BUNDLES["starter"]
-    build.store(tmp_path / "work" / student[2].name, bundle, making.record(student), [], tmp_path / "starter")
+    trained = [tmp_path / "work" / stage.name for stage in student[1:3]]
+    build.store(trained, bundle, making.record(student), [], tmp_path / "starter")
     assert "6 are real reviews that a teacher network scored" in read_record(tmp_path / "starter")["method"]
 
     exact = Predictor.load(tmp_path / "starter")
