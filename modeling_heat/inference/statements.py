@@ -60,12 +60,14 @@ def decode_statements(words: Words, passages: Passages, tags: np.ndarray, token_
 def _statement(joined: str, start: int, end: int, limit: int, base: int, tags: list[float]) -> Statement:
     while end < limit and joined[end] in _CLOSING:
         end += 1
-    kinds = tags[NO_STATEMENT + 1 : STARTS_STATEMENT]
+    kinds = dict(zip(KINDS, tags[NO_STATEMENT + 1 : STARTS_STATEMENT], strict=True))
+    complaint = kinds["problem"] + kinds["request"]  # words that could be either are no less surely a complaint
+    side = ("problem", "request") if complaint > kinds["praise"] else ("praise",)
     return {
         "text": joined[start:end],
         "start": start - base,
         "end": end - base,
-        "kind": KINDS[kinds.index(max(kinds))],
+        "kind": max(side, key=kinds.__getitem__),
         "general": tags[IS_GENERAL] > _GENERAL,
-        "score": max(kinds),
+        "score": min(1.0, max(complaint, kinds["praise"])),
     }

@@ -63,6 +63,13 @@ def test_a_statement_does_not_end_in_the_word_that_joins_it_to_the_next(predicto
     assert [statement["text"] for statement in found] == [first.rstrip(","), "the lid leaks"]
 
 
+def test_words_that_could_be_a_problem_or_a_request_are_a_sure_complaint(predictor):
+    passages = encode_passages(["Longer cord"], predictor.tokenizer, predictor.settings)
+    tags = np.tile(np.array([0.05, 0.27, 0.33, 0.35, 0, 0], np.float32), (len(passages.ids), 1))
+    (statement,) = decode_statements(find_words(["Longer cord"], passages), passages, tags, tags).statements
+    assert (statement["kind"], statement["score"]) == ("request", pytest.approx(0.6))
+
+
 def test_a_text_with_no_tagged_word_has_no_statement(predictor):
     found = decoded(predictor, "We came on a Tuesday.")
     assert found.statements == [] and found.vectors.shape == (0, 2)
