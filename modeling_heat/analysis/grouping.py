@@ -17,7 +17,11 @@ from .sampling import Reservoir
 from .theme_index import JOINS, ThemeIndex, can_have_theme, origin_of, unit
 
 SAMPLED_STATEMENTS = 6000  # of each kind. Average linkage needs memory in the square of this number.
-CUT = 0.54  # the mean cosine distance up to which two groups are one
+# A few statements must be grouped loosely to be grouped at all. Many can be told apart more finely, and must be, or a
+# theme gathers every complaint about one subject. Each pair below is for a kind with this few or this many statements.
+FEW_AND_MANY = (200, 500)
+CUTS = (0.54, 0.42)  # the mean cosine distance up to which two groups are one
+JOINING = (JOINS, 0.78)  # the cosine with a theme's centre from which a statement belongs to it
 SAME = 0.8  # the cosine from which two groups' centres are one theme
 _TITLE_CHARACTERS = (18, 70)  # a shorter statement is seldom clear alone, and a longer one seldom says one thing
 
@@ -63,28 +67,29 @@ class Grouping:
 
 def _add_themes(index: ThemeIndex, kind: str, sample: list[_Sampled], least: int) -> None:
     centred, reviews = index.centred(np.array([one.vector for one in sample])), np.array([one.review for one in sample])
+    cut, joins = (float(np.interp(len(sample), FEW_AND_MANY, pair)) for pair in (CUTS, JOINING))
     new = []
-    for members in groups(centred):
+    for members in groups(centred, cut):
         centre = unit(centred[members].sum(0))
         if len(set(reviews[members])) >= least and index.nearest(kind, centre[None])[1][0] < SAME:
-            new.append(index.add(kind, "", centre))
+            new.append(index.add(kind, "", centre, joins))
 
     # Every statement goes to its nearest theme, as those outside the sample will. The title must be one that does.
     ids, cosines = index.nearest(kind, centred)
     for theme in new:
-        if len(members := np.flatnonzero((ids == theme.id) & (cosines >= JOINS))):
+        if len(members := np.flatnonzero((ids == theme.id) & (cosines >= joins))):
             theme.title = _title([sample[row].statement for row in members], cosines[members])
         else:
             del index.themes[theme.id]
 
 
-def groups(vectors: np.ndarray) -> Iterator[np.ndarray]:
+def groups(vectors: np.ndarray, cut: float = CUTS[0]) -> Iterator[np.ndarray]:
     """The rows of each group, the largest group first."""
     labels = np.zeros(1, int)
     if len(vectors) > 1:
         distances = scipy.spatial.distance.squareform(1 - vectors @ vectors.T, checks=False).clip(0)
         tree = scipy.cluster.hierarchy.linkage(distances, "average")
-        labels = scipy.cluster.hierarchy.fcluster(tree, CUT, "distance")
+        labels = scipy.cluster.hierarchy.fcluster(tree, cut, "distance")
     for group in np.argsort(-np.bincount(labels), kind="stable")[: len(set(labels))]:
         yield np.flatnonzero(labels == group)
 

@@ -11,8 +11,8 @@ from ..errors import HeatError
 from ..inference.backend import KINDS
 from ..inference.results import Statement
 
-FORMAT_VERSION = 1
-JOINS = 0.6  # the cosine with a theme's centre from which a statement belongs to it
+FORMAT_VERSION = 2  # format 1 had no `joins` and no `reader`
+JOINS = 0.6
 SURE = 0.5  # the score from which a statement can be in a theme
 CENTRING = 0.5  # the share of the file's mean vector that is subtracted
 _FEW_STATEMENTS = 50  # with so few, the mean is more likely one theme than the product, and counts half
@@ -25,6 +25,7 @@ class KnownTheme:
     title: str
     centres: np.ndarray  # (n, V) of length one; several after a merge
     hidden: bool = False
+    joins: float = JOINS  # the cosine with a centre from which a statement belongs to it
 
 
 def can_have_theme(statement: Statement) -> bool:
@@ -48,14 +49,21 @@ class ThemeIndex:
     origin: np.ndarray
     themes: dict[int, KnownTheme] = field(default_factory=dict)
     next_id: int = 1
+    reader: str | None = None  # the language of the model that last read for it
+
+    def loosen_unless_read_by(self, language: str | None) -> None:
+        """The two bundled models' vectors agree only roughly, so one must hold the other's themes to a loose limit."""
+        if language != self.reader:
+            for theme in self.themes.values():
+                theme.joins = min(theme.joins, JOINS)
 
     def centred(self, vectors: np.ndarray) -> np.ndarray:
         if vectors.shape[1] != len(self.origin):
             raise HeatError("These themes were made with another kind of model. Find the themes anew, without them.")
         return unit(vectors.astype(np.float32) - self.origin)
 
-    def add(self, kind: str, title: str, centre: np.ndarray) -> KnownTheme:
-        self.themes[self.next_id] = theme = KnownTheme(self.next_id, kind, title, centre[None])
+    def add(self, kind: str, title: str, centre: np.ndarray, joins: float = JOINS) -> KnownTheme:
+        self.themes[self.next_id] = theme = KnownTheme(self.next_id, kind, title, centre[None], joins=joins)
         self.next_id += 1
         return theme
 
@@ -74,7 +82,7 @@ class ThemeIndex:
         for kind in KINDS:
             rows = [row for row, one in enumerate(statements) if one["kind"] == kind and can_have_theme(one)]
             ids, cosines = self.nearest(kind, centred[rows])
-            placed[rows] = ids * (cosines >= JOINS)
+            placed[rows] = ids * (cosines >= [self.themes[theme].joins if theme else 1 for theme in ids.tolist()])
         return [theme or None for theme in placed.tolist()]
 
     def merge(self, kept: int, other: int) -> None:
@@ -89,6 +97,7 @@ class ThemeIndex:
             "format_version": FORMAT_VERSION,
             "origin": _encoded(self.origin),
             "next_id": self.next_id,
+            "reader": self.reader,
             "themes": themes,
         }
 
@@ -97,7 +106,7 @@ class ThemeIndex:
         try:
             is_newer = saved["format_version"] > FORMAT_VERSION
             if not is_newer:
-                index = cls(_decoded(saved["origin"]), {}, int(saved["next_id"]))
+                index = cls(_decoded(saved["origin"]), {}, int(saved["next_id"]), saved.get("reader"))
                 for theme in saved["themes"]:
                     centres = _decoded(theme["centres"]).reshape(-1, len(index.origin))
                     index.themes[theme["id"]] = KnownTheme(**{**theme, "centres": centres})

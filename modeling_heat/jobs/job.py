@@ -120,7 +120,7 @@ class Job:
 
         request, source = self.request, self.source
         progress.tell("Finding the themes", source.rows, source.rows)
-        index = group(chunks.readings(), chunks.judge.vector_width, self._saved_themes(), request.min_reviews)
+        index = group(chunks.readings(), models.reader.settings, self._saved_themes(), request.min_reviews)
         tally = tally_of(request, source, models, chunks.judge, chunks.rows(index), index)
         progress.tell("Writing the files", source.rows, source.rows)
         maker = RowMaker(source.text_names)

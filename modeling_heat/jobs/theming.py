@@ -10,6 +10,7 @@ import numpy as np
 from ..analysis.grouping import Grouping
 from ..analysis.theme_index import ThemeIndex
 from ..errors import HeatError
+from ..inference.settings import ModelSettings
 from .readings import ChunkReadings
 
 
@@ -22,12 +23,18 @@ def read_saved_themes(path: Path) -> ThemeIndex:
         raise HeatError(f"{path} does not hold saved themes. Choose another name.") from error
 
 
-def group(chunks: Iterable[ChunkReadings], width: int, known: ThemeIndex | None, min_reviews: int | None) -> ThemeIndex:
+def group(
+    chunks: Iterable[ChunkReadings], reader: ModelSettings, known: ThemeIndex | None, min_reviews: int | None
+) -> ThemeIndex:
     grouping = Grouping()
     for review, readings in enumerate(chain.from_iterable(chunks)):
         for reading in readings:
             grouping.add(review, reading.statements, reading.vectors)
-    return grouping.index(width, known, least=min(2, min_reviews or 2))
+    if known:
+        known.loosen_unless_read_by(reader.language)
+    index = grouping.index(reader.statement_size, known, least=min(2, min_reviews or 2))
+    index.reader = reader.language
+    return index
 
 
 def place(chunk: ChunkReadings, index: ThemeIndex) -> Iterator[int | None]:

@@ -59,6 +59,32 @@ def test_planted_groups_come_back_whole_with_a_title_of_their_own(topics):
         assert theme["share"] == len(theme["reviews"]) / len(topics)
 
 
+@pytest.mark.parametrize(("each", "themes"), [(20, 1), (300, 2)])
+def test_two_neighbouring_complaints_are_told_apart_once_there_are_many(each, themes):
+    read = planted([1, 2] * each) + planted(list(range(4, 40)) * 2, "praise")
+    read = [(own, unit(rows + 1.1 * np.eye(WIDTH)[3] * (own[0]["kind"] == "problem"))) for own, rows in read]
+    index = index_of(read, ThemeIndex(np.zeros(WIDTH, np.float32)))  # the two have a cosine of about 0.52
+    assert [theme.kind for theme in index.themes.values()].count("problem") == themes
+
+
+@pytest.mark.parametrize(("reader", "theme"), [("en", None), ("multilingual", 1)])
+def test_another_models_statements_join_a_saved_theme_from_further_away(reader, theme):
+    index = ThemeIndex(np.zeros(WIDTH, np.float32), reader="en")
+    index.add("problem", "topic 1", np.eye(WIDTH)[1], joins=0.76)
+    saved, ((statements, _),) = ThemeIndex.from_json(index.to_json()), planted([1])
+    saved.loosen_unless_read_by(reader)
+    assert saved.place(statements, unit(np.eye(WIDTH)[1:2] + np.eye(WIDTH)[2])) == [theme]
+
+
+def test_themes_saved_in_format_1_place_statements_as_they_did():
+    read = planted([1, 1, 2, 2])
+    saved = index_of(read).to_json() | {"format_version": 1}
+    for theme in saved["themes"]:
+        del theme["joins"]
+    statements, vectors = zip(*read, strict=True)
+    assert ThemeIndex.from_json(saved).place(sum(statements, []), np.concatenate(vectors)) == [1, 1, 2, 2]
+
+
 def test_kinds_stay_apart_and_general_statements_make_no_theme():
     read = planted([1] * 4) + planted([1] * 3, "request") + planted([1] * 2, "praise") + planted([1] * 5, general=True)
     themes = group_statements(read, None, len(read))
@@ -94,7 +120,7 @@ def test_saved_themes_keep_their_identity_and_edits_and_take_in_new_ones():
 def test_saved_themes_that_cannot_be_used_say_why():
     saved = index_of(planted([1, 1])).to_json()
     with pytest.raises(HeatError, match="newer release"):
-        ThemeIndex.from_json(saved | {"format_version": 2})
+        ThemeIndex.from_json(saved | {"format_version": 3})
     with pytest.raises(HeatError, match="damaged"):
         ThemeIndex.from_json(saved | {"origin": "x"})
     with pytest.raises(HeatError, match="another kind of model"):
