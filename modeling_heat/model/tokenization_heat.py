@@ -66,7 +66,7 @@ class HeatTokenizer(TokenizersBackend):
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], *args: Any, **kwargs: Any) -> Any:
         """Save the tokenizer with the code that loads it where this package is not installed."""
-        check_no_users_code(Path(save_directory))
+        check_no_users_code(Path(save_directory), TOKENIZER_CODE)
         if kwargs.pop("push_to_hub", False):
             repo_id = kwargs.pop("repo_id", Path(save_directory).name)
             self.push_to_hub(repo_id, **kwargs)

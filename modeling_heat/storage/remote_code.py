@@ -52,7 +52,7 @@ CHECKPOINT_CODE = (
     "model/torch_backend",
     "hub/pipeline_heat",
 )
-_SIGNS_OF_A_SAVE = ("model*.safetensors", "model.onnx", "tokenizer_config.json", ".saved")
+_SIGNS_OF_A_SAVE = ("model*.safetensors", "model.onnx", "tokenizer_config.json")
 _RETIRED = ("endpoint", "losses")  # saved by earlier releases
 
 # transformers downloads only the files that the model's own file imports, and saving the model again needs them all.
@@ -78,12 +78,15 @@ def code_file_names() -> set[str]:
     return set(map(_file_name, (*CHECKPOINT_CODE, *EXPORT_CODE, *_RETIRED))) - {"handler.py"}
 
 
-def check_no_users_code(folder: Path) -> None:
+def check_no_users_code(folder: Path, modules: Iterable[str] = CHECKPOINT_CODE) -> None:
     """Names such as `settings.py` are common. Where no model or tokenizer was saved before, they are the user's."""
     if any(any(folder.glob(pattern)) for pattern in _SIGNS_OF_A_SAVE):
         return
-    if taken := sorted(name for name in code_file_names() if (folder / name).exists()):
-        raise HeatError(f"Saving a model in {folder} would replace your {taken[0]}. Give it a folder of its own.")
+    for module in modules:
+        path = folder / _file_name(module)
+        is_other = path.is_file() and path.read_text(encoding="utf-8", errors="replace") != _flat_source(module)
+        if is_other and path.name != "handler.py":  # `keep_users_own` keeps that one
+            raise HeatError(f"Saving a model in {folder} would replace your {path.name}. Give it a folder of its own.")
 
 
 def _flat_source(module: str) -> str:

@@ -13,7 +13,7 @@ from typing import Any
 from ..data.examples import LabelledData
 from ..errors import HeatError
 from ..storage.checkpoint import CARD_FILE, holding
-from ..storage.remote_code import check_no_users_code, code_file_names
+from ..storage.remote_code import code_file_names
 from .recipe import Recipe
 
 _MARKER = "unfinished_run.txt"
@@ -62,7 +62,6 @@ def claimed(folder: Path) -> Iterator[None]:
 
 def resume_point(folder: Path, run: str, overwrite: bool) -> Path | None:
     """The last complete checkpoint of this same run, if any. Refuses a folder that holds other work."""
-    check_no_users_code(folder)
     marker, whole = folder / _MARKER, [path for path in _checkpoints(folder) if _is_whole(path)]
     if marker.is_file() and marker.read_text() == run:
         return whole[0] if whole else None

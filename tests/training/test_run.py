@@ -61,6 +61,12 @@ def test_the_users_own_files_are_not_replaced_unasked(refusal, small, tmp_path, 
     assert "--overwrite" in refusal(*small, "--output_dir", tmp_path) and (tmp_path / name).read_text() == "mine"
 
 
+def test_overwrite_replaces_a_module_of_the_same_name(command, small, tmp_path):
+    (tmp_path / "settings.py").write_text("mine")
+    command(*small, "--output_dir", tmp_path, "--overwrite")
+    assert "class ModelSettings" in (tmp_path / "settings.py").read_text()
+
+
 def test_the_best_epoch_is_kept(command, small, tmp_path):
     """With "best" turned upside down, the kept epoch is not the last."""
     flags = ["--metric_for_best_model", "accuracy", "--greater_is_better", "false", "--learning_rate", 0.03]
