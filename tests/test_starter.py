@@ -39,7 +39,7 @@ def test_cases(starter, kind):
         assert all(text[span["start"] : span["end"]] == span["text"] for span in result["terms"] + result["evidence"])
 
 
-@pytest.mark.parametrize(("file", "allowed"), [("cases.jsonl", 2), ("hard_cases.jsonl", 10)])
+@pytest.mark.parametrize(("file", "allowed"), [("cases.jsonl", 1), ("hard_cases.jsonl", 7)])
 def test_no_more_of_the_hard_cases_fail_than_the_docs_say(file, allowed):
     """One more is allowed, as int8 rounds a little differently on each processor."""
     predictor, failed = Predictor.load(), []

@@ -12,7 +12,7 @@ from ..inference.backend import KINDS
 from ..inference.results import Statement
 
 FORMAT_VERSION = 2  # format 1 had no `joins` and no `reader`
-JOINS = 0.6
+JOINS = 0.6  # the loosest limit for joining a theme
 SURE = 0.5  # the score from which a statement can be in a theme
 CENTRING = 0.5  # the share of the file's mean vector that is subtracted
 _FEW_STATEMENTS = 50  # with so few, the mean is more likely one theme than the product, and counts half

@@ -22,7 +22,7 @@ class Cuts(NamedTuple):
     only_link: float  # for linking a phrase to its likeliest term
 
 
-CUTS, CUTS_WITHOUT_STATEMENTS = Cuts(0.3, 0.65, 0.45, 0.3), Cuts(0.4, 0.6, 0.6, 0.5)
+CUTS, CUTS_WITHOUT_STATEMENTS = Cuts(0.3, 0.65, 0.45, 0.5), Cuts(0.4, 0.6, 0.6, 0.5)
 
 
 class Marks(NamedTuple):

@@ -132,7 +132,7 @@ class Bundle(NamedTuple):
 
 
 BUNDLES = {
-    "starter": Bundle(STUDENT_STAGES, 0.35, neutral_shift=-0.5),
+    "starter": Bundle(STUDENT_STAGES, 0.35, neutral_shift=-0.5, request_shift=1.5),
     "multilingual": Bundle(MULTILINGUAL_STAGES, 0.35, in_8_bits=True, whitening=0.15, neutral_shift=-0.7),
 }
 
